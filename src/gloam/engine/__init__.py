@@ -1,0 +1,51 @@
+"""What a rule set is built from. All of it is pure: no files, no clock, no randomness of its own."""
+
+from gloam.engine.amounts import Deed, Expression, Worth, evaluate
+from gloam.engine.clocks import Tick
+from gloam.engine.dice import Die
+from gloam.engine.display import Band, Distance, Meter, Pending, Pile, Stage, bands
+from gloam.engine.kinds import Choice, Counts, Flag, Number, Other, Tally, Text, Texts, Who, tally
+from gloam.engine.moves import Move, move
+from gloam.engine.params import Param, Rows
+from gloam.engine.refusal import Disallowed, Nonsense
+from gloam.engine.ruleset import RuleSet
+from gloam.engine.state import Character, Settings, Table
+from gloam.engine.turn import Offer, Turn
+
+__all__ = [
+    "Band",
+    "Character",
+    "Choice",
+    "Counts",
+    "Deed",
+    "Die",
+    "Disallowed",
+    "Distance",
+    "Expression",
+    "Flag",
+    "Meter",
+    "Move",
+    "Nonsense",
+    "Number",
+    "Offer",
+    "Other",
+    "Param",
+    "Pending",
+    "Pile",
+    "Rows",
+    "RuleSet",
+    "Settings",
+    "Stage",
+    "Table",
+    "Tally",
+    "Text",
+    "Texts",
+    "Tick",
+    "Turn",
+    "Who",
+    "Worth",
+    "bands",
+    "evaluate",
+    "move",
+    "tally",
+]

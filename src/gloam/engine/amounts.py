@@ -1,0 +1,128 @@
+"""Settings that say how much: formulas, and what a deed is worth."""
+
+import re
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec import NODEFAULT, Struct
+
+from gloam.engine import limits
+from gloam.engine.dice import Die
+from gloam.engine.kinds import Flag, Kind, Number, Text, spelled
+from gloam.engine.params import Param, Params
+from gloam.engine.refusal import Refusal
+from gloam.engine.turn import Turn
+
+if TYPE_CHECKING:
+    from gloam.engine.formula import Formula
+
+
+def formula(text: str) -> "Formula":
+    # The evaluator is loaded only for campaigns that use a formula.
+    from gloam.engine.formula import parse_formula
+
+    return parse_formula(text)
+
+
+def check_formula(text: str, path: str, names: Collection[str] | None, *, dice: bool) -> None:
+    """With `names` None, any name passes."""
+    try:
+        parsed = formula(text)
+        parsed.check(parsed.names if names is None else names, dice=dice)
+    except Refusal as refusal:
+        raise refusal.within(path) from None
+
+
+def evaluate(turn: Turn[Any], text: str, names: Mapping[str, int], why: str) -> int:
+    """A formula's value, with any dice in it rolled for `why` and shown."""
+
+    def roll(count: int, sides: int) -> int:
+        total = turn.roll(Die(why, sides), count)
+        turn.say("{count}d{sides} rolls {total}", count=count, sides=sides, total=total)
+        return total
+
+    return formula(text).value(names, roll)
+
+
+class Expression(Kind, frozen=True):
+    """A formula over `names`, or empty for none. With `names` None, the rule set checks them itself."""
+
+    names: tuple[str, ...] | None = ()
+    dice: bool = False
+
+    def convert(self, given: object, path: str, current: Any) -> str:
+        if not isinstance(given, str | int):
+            raise self.misfit(given, path)
+        if text := " ".join(spelled(given).split()):
+            check_formula(text, path, self.names, dice=self.dice)
+        return text
+
+    def allowed(self) -> str:
+        return f"a formula over {', '.join(self.names)}" if self.names else "a formula"
+
+
+@lru_cache(maxsize=1024)
+def span(worth: str) -> tuple[int, int] | None:
+    """The least and most of `3`, `2-3`, `-3 to -1` or `10+`. None for a formula."""
+    found = re.fullmatch(r"([+-]?[0-9]{1,18})(?:(\+)| ?(?:-|to) ?([+-]?[0-9]{1,18}))?", worth)
+    if not found:
+        return None
+    return int(found[1]), limits.NUMBER if found[2] else int(found[3] or found[1])
+
+
+class Worth(Expression, frozen=True):
+    """A number, a range for the GM to pick from, or a formula with dice."""
+
+    dice: bool = True
+    low: int = -limits.NUMBER
+
+    def convert(self, given: object, path: str, current: Any) -> str:
+        if isinstance(given, list) and len(given) == 2:
+            given = f"{given[0]} to {given[1]}"
+        if isinstance(given, bool) or not isinstance(given, str | int) or not str(given).strip():
+            raise self.misfit(given, path)
+        text = " ".join(str(given).replace("–", "-").replace("−", "-").split())
+        if (bounds := span(text)) is None:
+            return super().convert(text, path, current)
+        if not self.low <= bounds[0] <= bounds[1] <= limits.NUMBER:
+            raise self.misfit(given, path, f" Keep it from {self.low:,} to {limits.NUMBER:,}, lowest first.")
+        return text
+
+    def allowed(self) -> str:
+        return 'a number, a range such as "2-3" or "10+", or dice such as "1d2 + 1"'
+
+
+class Deed(Struct, frozen=True, kw_only=True):
+    """A row of a table of deeds. A rule set adds columns by subclassing it."""
+
+    amount: Annotated[str, Worth("what it is worth")]
+    label: Annotated[str, Text("what the deed is, in words")] = ""
+    ask: Annotated[bool, Flag("a range has no default, so the GM must give `amount`")] = False
+
+    def title(self, name: str) -> str:
+        return self.label or name.replace("-", " ").capitalize()
+
+    def price(self) -> str:
+        """The amount as a person would write it."""
+        if (bounds := span(self.amount)) is None:
+            return self.amount
+        low, high = (str(bound).replace("-", "−") for bound in bounds)
+        if bounds[0] == bounds[1]:
+            return low
+        return f"{low}+" if bounds[1] == limits.NUMBER else f"{low}{' to ' if bounds[0] < 0 else '–'}{high}"
+
+    def params(self, help: str, most: int = limits.NUMBER) -> Params:
+        """A range takes `amount=`, by default its end nearest to zero."""
+        bounds = span(self.amount)
+        if bounds is None or bounds[0] == bounds[1]:
+            return {}
+        default = NODEFAULT if self.ask else min(bounds, key=abs)
+        return {"amount": Param("amount", Number(help, bounds[0], min(bounds[1], most)), default)}
+
+    def value(self, turn: Turn[Any], amount: int | None, names: Mapping[str, int] | None = None) -> int:
+        """What the deed comes to this time, given the GM's `amount` for a range."""
+        if amount is not None:
+            return amount
+        bounds = span(self.amount)
+        return bounds[0] if bounds else evaluate(turn, self.amount, names or {}, "deed")

@@ -1,0 +1,104 @@
+"""Every way the dice can fall, found by running a rule once for each."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any, TypeVar
+
+from gloam.engine import limits
+from gloam.engine.dice import Dice, Die
+from gloam.engine.refusal import TooMuch
+
+R = TypeVar("R")
+Options = tuple[tuple[Any, float], ...]
+
+DEEPEST = 200  # rolls on one branch; each branch reruns those before it
+
+
+class TooManyBranches(TooMuch):
+    def __init__(self) -> None:
+        super().__init__("The dice can fall in too many ways to count exactly.")
+
+
+@lru_cache(maxsize=1024)
+def _sums(die: Die, count: int) -> Options:
+    if die.idle:
+        return ((count, 1.0),)
+    if die.names and count == 1:
+        return tuple(
+            (die.names.index(n) + 1, die.names.count(n) / die.sides) for n in dict.fromkeys(die.names)
+        )
+    if count * die.sides > limits.BRANCHES:
+        raise TooManyBranches
+    ways = [1]
+    for _ in range(count):
+        running = [0, *accumulate(ways + [0] * (die.sides - 1))]
+        ways = [running[end] - running[max(0, end - die.sides)] for end in range(1, len(running))]
+    total = die.sides**count
+    return tuple((count + index, way / total) for index, way in enumerate(ways))
+
+
+@lru_cache(maxsize=1024)
+def _verdicts(sides: int, at_least: int) -> Options:
+    passing = min(sides, max(0, sides - at_least + 1))
+    return tuple((ok, ways / sides) for ok, ways in ((True, passing), (False, sides - passing)) if ways)
+
+
+class Branching(Dice):
+    """Dice that walk a tree of results like an odometer, one leaf for each run of a rule."""
+
+    def __init__(self) -> None:
+        self._options: list[Options] = []
+        self._taken: list[int] = []
+        self._depth = 0
+        self.chance = 1.0
+
+    def _choose(self, options: Options) -> Any:
+        depth = self._depth
+        if depth == len(self._taken):
+            if depth == DEEPEST:
+                raise TooManyBranches
+            self._options.append(options)
+            self._taken.append(0)
+        self._depth = depth + 1
+        value, chance = options[self._taken[depth]]
+        self.chance *= chance
+        return value
+
+    def roll(self, who: int | None, die: Die, count: int = 1) -> int:
+        total: int = self._choose(_sums(die, count))
+        return total
+
+    def check(self, who: int | None, die: Die, at_least: int) -> bool:
+        passed: bool = self._choose(_verdicts(die.sides, at_least))
+        return passed
+
+    def advance(self) -> bool:
+        """Moves to the next leaf, or returns False after the last."""
+        self._depth, self.chance = 0, 1.0
+        while self._taken:
+            self._taken[-1] += 1
+            if self._taken[-1] < len(self._options[-1]):
+                return True
+            del self._taken[-1], self._options[-1]
+        return False
+
+
+class Middling(Dice):
+    """Dice that always land near their average, to carry a preview past a roll that is not made yet."""
+
+    def roll(self, who: int | None, die: Die, count: int = 1) -> int:
+        return count * ((die.sides + 1) // 2)
+
+    def check(self, who: int | None, die: Die, at_least: int) -> bool:
+        return self.roll(who, die) >= at_least
+
+
+def branches(run: Callable[[Dice], R], most: int = limits.BRANCHES) -> Iterator[tuple[R, float]]:
+    """Each result of `run` with its chance. `run` must depend on nothing but the dice."""
+    dice = Branching()
+    for _ in range(most):
+        yield run(dice), dice.chance
+        if not dice.advance():
+            return
+    raise TooManyBranches

@@ -1,0 +1,32 @@
+"""The campaign's time. Rules never read these numbers: a cap is a flag that a tick clears."""
+
+from typing import Annotated, Literal
+
+from msgspec import Struct, structs
+
+from gloam.engine.kinds import Number
+
+Tick = Literal["round", "scene", "adventure", "month"]
+
+TICKS: dict[str, tuple[Tick, ...]] = {
+    "round": ("round",),
+    "scene": ("scene", "round"),
+    "adventure": ("adventure", "scene", "round"),
+    "month": ("month",),
+    "year": ("month",) * 12,
+}
+"""What each `next` sets going, in order."""
+
+
+class Clock(Struct, frozen=True):
+    session: Annotated[int, Number("the number of the latest game session")] = 0
+    in_session: bool = False
+    veiled: bool = False  # this game session was started in secret
+    adventure: Annotated[int, Number("the adventure's number", 1)] = 1
+    scene: Annotated[int, Number("the scene's number", 1)] = 1
+    round: Annotated[int, Number("the round's number within the scene")] = 1
+    month: Annotated[int, Number("the month's number, counted from the campaign's first", 1)] = 1
+
+    def after(self, ticks: tuple[Tick, ...]) -> "Clock":
+        clock = structs.replace(self, round=0) if "scene" in ticks else self
+        return structs.replace(clock, **{tick: getattr(clock, tick) + ticks.count(tick) for tick in ticks})

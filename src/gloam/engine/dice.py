@@ -1,0 +1,182 @@
+"""Dice are handed to the rules, so that play, replay and forecasts all run the same rule code."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec import Struct
+
+from gloam.engine import limits
+from gloam.engine.refusal import Refusal, TooMuch, quoted
+from gloam.engine.words import counted, listing
+
+ROLLED_MARK = "~"  # `~7` is a face that an interface rolled for the GM, while asking die by die
+TYPED_RANGE = range(-limits.SIDES, limits.SIDES + 1)
+
+
+class Die(Struct, frozen=True, gc=False):
+    """One die and its purpose. `why` is stored with the face, so it must never be reworded."""
+
+    why: str
+    sides: int
+    names: tuple[str, ...] = ()  # what each face shows, if not its number
+    typed: bool = False  # a result from elsewhere that Gloam cannot roll; forecasts treat it as a die
+    idle: bool = False  # its result changes no state, so a forecast need not branch on it
+
+    def describe(self) -> str:
+        return f"the {self.why} result" if self.typed else f"the d{self.sides} for {self.why}"
+
+    def allowed(self) -> str:
+        if self.typed:
+            return f"{TYPED_RANGE[0]} to {TYPED_RANGE[-1]}"
+        return listing([f"1 to {self.sides}", *dict.fromkeys(self.names)], "or")
+
+
+class Face(Struct, frozen=True, array_like=True, gc=False):
+    """A die as it fell. `who` is a character's id, or None for the table."""
+
+    who: int | None
+    why: str
+    sides: int
+    face: int
+    by: str  # "hand" or "gloam"
+    shows: str = ""
+
+
+class DieRefusal(Refusal):
+    """A refusal that names a die, so that an interface can ask for it and send again."""
+
+    def __init__(self, code: str, message: str, who: int | None, die: Die) -> None:
+        about = {"for": "table", "why": die.why, "sides": die.sides, "names": die.names, "typed": die.typed}
+        super().__init__(code, message, die=about)
+        self.subject = who
+
+
+class NeedsRoll(DieRefusal):
+    def __init__(self, who: int | None, die: Die) -> None:
+        super().__init__("needs-roll", f"{die.describe()} is needed ({die.allowed()}).", who, die)
+
+
+class Dice:
+    """What a rule rolls with. `last` holds the faces of the latest roll, for showing the working."""
+
+    last: Sequence[int] = (0,)
+
+    def roll(self, who: int | None, die: Die, count: int = 1) -> int:
+        """The sum of `count` such dice."""
+        raise NotImplementedError
+
+    def check(self, who: int | None, die: Die, at_least: int) -> bool:
+        """Whether one die shows `at_least` or more. A forecast takes two branches here, not one a face."""
+        raise NotImplementedError
+
+
+Source = Callable[[int | None, Die], Face | None]
+"""Gives the next face for a die, or None if it has none."""
+
+
+def _face(who: int | None, die: Die, number: int, by: str) -> Face:
+    return Face(who, die.why, die.sides, number, by, die.names[number - 1] if die.names else "")
+
+
+class Hand:
+    """Real dice, in the order in which the rules ask for them."""
+
+    def __init__(self, faces: Sequence[str], option: str = "--roll") -> None:
+        self.faces = faces
+        self.option = option
+        self.used = 0
+
+    def __call__(self, who: int | None, die: Die) -> Face | None:
+        if self.used == len(self.faces):
+            return None
+        given = self.faces[self.used]
+        self.used += 1
+        text = given.removeprefix(ROLLED_MARK).upper()
+        if text in die.names:
+            number = die.names.index(text) + 1
+        elif re.fullmatch(r"-?[0-9]{1,9}", text) and int(text) in (
+            TYPED_RANGE if die.typed else range(1, die.sides + 1)
+        ):
+            number = int(text)
+        else:
+            message = f"{die.describe()} cannot show {quoted(given)}. Give {die.allowed()}."
+            raise DieRefusal("bad-roll", message, who, die)
+        return _face(who, die, number, "gloam" if given.startswith(ROLLED_MARK) else "hand")
+
+    def check_used_up(self, last: Sequence[Face]) -> None:
+        if left := self.faces[self.used :]:
+            after = f", the last being the d{last[-1].sides} for {last[-1].why}" if self.used else ""
+            raise Refusal(
+                "bad-roll",
+                f"{self.option} gives {counted(len(self.faces), 'face')}, but the rules ask for "
+                f"{self.used or 'none'}{after}. Leave out {quoted(','.join(left))}.",
+            )
+
+
+class Kept:
+    """Faces rolled before. Each goes back only to the same character, purpose and number of sides."""
+
+    def __init__(self, faces: Iterable[Face]) -> None:
+        self._queues: dict[tuple[int | None, str, int], list[Face]] = {}
+        for face in faces:
+            self._queues.setdefault((face.who, face.why, face.sides), []).append(face)
+
+    def __call__(self, who: int | None, die: Die) -> Face | None:
+        queue = self._queues.get((who, die.why, die.sides))
+        return queue.pop(0) if queue else None
+
+    def unused(self) -> list[Face]:
+        return [face for queue in self._queues.values() for face in queue]
+
+
+def random_face(sides: int) -> int:
+    from random import SystemRandom
+
+    return SystemRandom().randint(1, sides)
+
+
+def roller(throw: Callable[[int], int] = random_face) -> Source:
+    """Gloam's own dice. `throw` gives a face for a number of sides."""
+    return lambda who, die: None if die.typed else _face(who, die, throw(die.sides), "gloam")
+
+
+class Faces(Dice):
+    """Takes each face from the first source that has one, and records it.
+
+    When they all run out it turns to `otherwise`, or with none raises `NeedsRoll`.
+    """
+
+    def __init__(self, *sources: Source, otherwise: Dice | None = None) -> None:
+        self._sources = sources
+        self.otherwise = otherwise
+        self.record: list[Face] = []
+
+    def take(self, who: int | None, die: Die) -> Face | None:
+        for source in self._sources:
+            if face := source(who, die):
+                if len(self.record) == limits.FACES:
+                    raise TooMuch(f"That takes over {limits.FACES:,} dice. Split it into smaller commands.")
+                self.record.append(face)
+                return face
+        return None
+
+    def _fallback(self, who: int | None, die: Die) -> Dice:
+        if self.otherwise is None:
+            raise NeedsRoll(who, die)
+        return self.otherwise
+
+    def roll(self, who: int | None, die: Die, count: int = 1) -> int:
+        numbers: list[int] = []
+        self.last = numbers
+        while len(numbers) < count:
+            face = self.take(who, die)
+            if face is None:
+                numbers.append(self._fallback(who, die).roll(who, die, count - len(numbers)))
+                break
+            numbers.append(face.face)
+        return sum(numbers)
+
+    def check(self, who: int | None, die: Die, at_least: int) -> bool:
+        face = self.take(who, die)
+        self.last = [face.face if face else at_least]
+        return face.face >= at_least if face else self._fallback(who, die).check(who, die, at_least)

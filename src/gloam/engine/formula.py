@@ -1,0 +1,155 @@
+"""The formula language of house rules and tracks: whole-number arithmetic, conditions and dice.
+
+simpleeval evaluates it. A formula is short, and has no loops, powers, text or attributes, so it cannot
+run code or take long.
+"""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
+from typing import Any
+
+from simpleeval import SimpleEval
+
+from gloam.engine import limits
+from gloam.engine.refusal import Refusal, quoted
+from gloam.engine.words import listing, nearest
+
+Roll = Callable[[int, int], int]
+"""Rolls a count of dice with so many sides."""
+
+DICE = re.compile(r"\b([0-9]{0,9})d([0-9]{1,9})\b")
+SYMBOLS = str.maketrans({"−": "-", "–": "-", "×": "*", "÷": "/", "≥": ">=", "≤": "<="})
+TRUTHS = {"true": True, "false": False}
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "min": min,
+    "max": max,
+    "abs": abs,
+    "floor": math.floor,
+    "ceil": math.ceil,
+}
+OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.Not: operator.not_,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+SHAPES = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.And, ast.Or, ast.Compare, ast.IfExp, *OPERATORS)
+GRAMMAR = (
+    "Use whole numbers, names, dice such as 2d6, + - * / // %, comparisons, and, or, not, "
+    f"A if TEST else B, and {listing(FUNCTIONS)}."
+)
+_ROLL = "ROLL"  # formulas are lower-cased, so no user's text can spell this
+_MOST_REMEMBERED = 10_000
+
+
+class _Mistake(Exception):
+    pass
+
+
+class Formula:
+    """A parsed formula. A fractional result is rounded down, and a condition gives 1 or 0."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.names: list[str] = []
+        self.has_dice = False
+        self._results: dict[tuple[int, ...], int] = {}
+        if len(text) > limits.FORMULA:
+            raise self._refusal(f"is over {limits.FORMULA} characters long. Shorten it.")
+        source = DICE.sub(
+            lambda m: f"{_ROLL}({int(m[1] or 1)}, {int(m[2])})", text.lower().translate(SYMBOLS)
+        )
+        try:
+            if re.search(r"[^\w\s()+\-*/%<>=!,]|[0-9][^\W\d]", source):
+                raise _Mistake
+            self._tree = ast.parse(" ".join(source.split()), mode="eval").body
+            self._inspect(self._tree, 0)
+        except (SyntaxError, ValueError, MemoryError, _Mistake) as error:
+            problem = str(error) if isinstance(error, _Mistake) else ""
+            raise self._refusal(problem or f"cannot be read. {GRAMMAR}") from None
+
+    def _refusal(self, problem: str) -> Refusal:
+        return Refusal("bad-formula", f"The formula {quoted(self.text)} {problem}")
+
+    def _inspect(self, node: ast.AST, depth: int) -> None:
+        children = list(ast.iter_child_nodes(node))
+        match node:
+            case _ if depth > limits.NESTING:
+                raise _Mistake(f"nests over {limits.NESTING} deep. Simplify it.")
+            case ast.Constant(value=int(number)):
+                if number > limits.NUMBER:
+                    raise _Mistake(f"holds a number over {limits.NUMBER:,}. Use a smaller one.")
+            case ast.Name(id=name):
+                children = []
+                if name not in TRUTHS and name not in self.names:
+                    self.names.append(name)
+            case ast.Call(ast.Name("ROLL"), [ast.Constant(int(count)), ast.Constant(int(sides))], []):
+                if not (1 <= count <= limits.DICE and 1 <= sides <= limits.SIDES):
+                    raise _Mistake(f"may roll 1 to {limits.DICE} dice of 1 to {limits.SIDES:,} sides.")
+                self.has_dice, children = True, []
+            case ast.Call(ast.Name(name), arguments, []) if name in FUNCTIONS:
+                if not (len(arguments) > 1 if name in ("min", "max") else len(arguments) == 1):
+                    raise _Mistake(f"must give {name} {'two or more' if name in ('min', 'max') else 'one'}.")
+                children = list(arguments)
+            case _ if not isinstance(node, SHAPES):
+                raise _Mistake
+        for child in children:
+            self._inspect(child, depth + 1)
+
+    def check(self, known: Collection[str], *, dice: bool) -> None:
+        """Refuses a name that will have no value, and dice where none can be rolled."""
+        for name in self.names:
+            if name not in known:
+                usable = listing(known) or "no names"
+                raise self._refusal(
+                    f"does not know {quoted(name)}.{nearest(name, known)} It may use {usable}."
+                )
+        if self.has_dice and not dice:
+            raise self._refusal("cannot roll dice here. Use numbers and names.")
+
+    def value(self, names: Mapping[str, int], roll: Roll | None = None) -> int:
+        """Only the names and dice on the path taken are looked up and rolled."""
+        if self.has_dice or not isinstance(names, dict):
+            return self._evaluate(names, roll)
+        key = tuple([names[name] for name in self.names])
+        if (result := self._results.get(key)) is None:
+            result = self._evaluate(names, None)
+            if len(self._results) < _MOST_REMEMBERED:
+                self._results[key] = result
+        return result
+
+    def _evaluate(self, names: Mapping[str, int], roll: Roll | None) -> int:
+        evaluator = SimpleEval(
+            OPERATORS,
+            {**FUNCTIONS, _ROLL: roll} if roll else FUNCTIONS,
+            lambda node: TRUTHS[node.id] if node.id in TRUTHS else names[node.id],
+        )
+        try:
+            result: int = math.floor(evaluator.eval(self.text, previously_parsed=self._tree))
+        except ZeroDivisionError:
+            raise self._refusal("divides by zero here. Change it with `rules`.") from None
+        except (OverflowError, ValueError):
+            result = limits.NUMBER + 1
+        if abs(result) > limits.NUMBER:
+            raise self._refusal(f"gives a number past {limits.NUMBER:,} here. Change it with `rules`.")
+        return result
+
+
+@lru_cache(maxsize=2048)
+def parse_formula(text: str) -> Formula:
+    return Formula(text)

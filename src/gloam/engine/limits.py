@@ -1,0 +1,17 @@
+"""Bounds on input, far above real use, so that nothing a user sends can stall the table."""
+
+NAME = 100  # characters in a name or in one item of a list
+NOTE = 2_000  # characters in a note or a label
+LINE = 50_000  # characters in one command
+NUMBER = 1_000_000  # any field, amount or setting
+COUNT = 1_000  # anything that the rules work through one at a time
+ITEMS = 200  # items of a list, a map or a table of deeds
+SIDES = 1_000  # sides of a die
+DICE = 100  # dice in one roll
+FACES = 20_000  # dice in one command
+CHARACTERS = 5_000
+FORMULA = 400  # characters in a formula
+NESTING = 50  # levels in a file or a formula
+FILE_BYTES = 20_000_000  # a script or an import
+RULES_BYTES = 200_000  # a file of house rules or habits
+BRANCHES = 20_000  # ways the dice can fall in one preview

@@ -1,0 +1,92 @@
+"""A move is declared once. Help, completion, web forms, Discord options and the manual derive from it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any, Literal, TypeVar
+
+from msgspec import Struct, structs
+
+from gloam.engine.params import Params, function_params, read_values, with_defaults
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+Group = Literal["deed", "power", "upkeep"]
+
+
+class Move(Struct, frozen=True):
+    """`run(turn, me, **arguments)` returns the new character, or for a table's move the new table."""
+
+    name: str
+    label: str
+    run: Callable[..., Any]
+    params: Params = {}
+    group: Group = "deed"
+    by: Literal["gm", "player"] = "gm"  # a player makes their own moves, and proposes the GM's
+    actor: str = ""  # the argument that names who acts, when that is not the character moved
+    on_table: bool = False
+    needs: Callable[..., str | None] | None = None  # why the character cannot, whatever the arguments
+    worth: str = ""  # its price or yield in a few words, such as "2–3 Conflict"
+    guide: tuple[str, ...] = ()  # what to weigh or know before making it
+    asks: bool = False  # interfaces show its arguments first, though all have defaults
+    settings: tuple[str, ...] = ()  # settings that change the reading it rests on
+    aliases: tuple[str, ...] = ()
+
+    def bind(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """The arguments, checked and with defaults filled in."""
+        return with_defaults(self.params, read_values(self.params, given, "argument"))
+
+
+def move(
+    label: str,
+    *,
+    name: str = "",
+    group: Group = "deed",
+    by: Literal["gm", "player"] = "gm",
+    actor: str = "",
+    on_table: bool = False,
+    needs: Callable[[Any, Any], str | None] | None = None,
+    worth: str = "",
+    guide: tuple[str, ...] = (),
+    asks: bool = False,
+    settings: tuple[str, ...] = (),
+    aliases: tuple[str, ...] = (),
+) -> Callable[[F], F]:
+    """Declares a rule set's method as a move, named after it. Its keyword-only arguments are the move's.
+
+    `needs` is another method. `worth` and `guide` may quote settings, as in `{s.die}`.
+    """
+
+    def declare(method: F) -> F:
+        method.__dict__["move"] = Move(
+            name or method.__name__.replace("_", "-"),
+            label,
+            method,
+            function_params(method),
+            group,
+            by,
+            actor,
+            on_table,
+            needs,
+            worth,
+            guide,
+            asks,
+            settings,
+            aliases,
+        )
+        return method
+
+    return declare
+
+
+def declared_moves(rules: Any) -> Iterator[Move]:
+    """The `@move` methods of a rule set, bound to it, in the order written."""
+    members = {name: value for owner in reversed(type(rules).__mro__) for name, value in vars(owner).items()}
+    for member in members.values():
+        if isinstance(declared := getattr(member, "move", None), Move):
+            yield structs.replace(
+                declared,
+                run=partial(declared.run, rules),
+                needs=declared.needs and partial(declared.needs, rules),
+                worth=declared.worth.format(s=rules.settings),
+                guide=tuple(line.format(s=rules.settings) for line in declared.guide),
+            )

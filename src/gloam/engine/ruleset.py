@@ -1,0 +1,203 @@
+"""The interface between a rule system and everything else."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+
+from msgspec import structs
+
+from gloam.engine import state
+from gloam.engine.clocks import Tick
+from gloam.engine.display import Distance, Meter, Pending, Pile, Stage
+from gloam.engine.kinds import Other
+from gloam.engine.moves import Move, declared_moves
+from gloam.engine.params import Params, overlay, plain_values, struct_params
+from gloam.engine.refusal import Disallowed, Nonsense
+from gloam.engine.turn import Turn
+
+if TYPE_CHECKING:
+    from gloam.engine.outlook import Outlook
+
+S = TypeVar("S", bound=state.Settings)
+C = TypeVar("C", bound=state.Character)
+T = TypeVar("T", bound=state.Table)
+
+
+class RuleSet(Generic[S, C, T]):
+    """A rule system under given settings. Every method is a pure function of its arguments and those."""
+
+    id: str
+    title: str
+    summary: str  # one line, for someone choosing a rule set
+    score_name: str  # the JSON key under which forecasts give the mean of `score`
+    stages: Sequence[Stage]  # from the lightest to the darkest
+    Settings: type[S]
+    Character: type[C]
+    Table: type[T]
+
+    def __init__(self, settings: S) -> None:
+        self.settings = settings
+
+    # Settings
+
+    def check_settings(self) -> None:
+        """Raises `Nonsense` for settings that contradict each other."""
+
+    @property
+    def setting_params(self) -> Params:
+        return struct_params(self.Settings)
+
+    def setting_values(self) -> dict[str, Any]:
+        """Every setting, in the form that `changed` takes."""
+        return plain_values(self.settings)
+
+    def changed(self, changes: Mapping[str, object]) -> Self:
+        """These rules with some settings changed. Call `checked` once all changes are in."""
+        return type(self)(overlay(self.settings, changes))
+
+    def checked(self) -> Self:
+        self.check_settings()
+        names = [move.name for move in self.list_moves()]
+        for name in names:
+            if names.count(name) > 1:
+                raise Nonsense(f"There would be two moves called {name}. Give the new one another name.")
+        return self
+
+    # Characters
+
+    @property
+    def fields(self) -> Params:
+        """What `set` takes."""
+        return struct_params(self.Character)
+
+    @property
+    def add_fields(self) -> Params:
+        """What `add` takes."""
+        return self.fields
+
+    def create(self, values: Mapping[str, Any]) -> C:
+        """A character from the values given to `add`. It rolls nothing and grants nothing."""
+        return self.settle(self.Character(**values))
+
+    def edit(self, me: C, values: Mapping[str, Any]) -> C:
+        """The character after `set`."""
+        return self.settle(structs.replace(me, **values))
+
+    def shifted(self, me: C, field: str, by: int) -> dict[str, Any]:
+        """The values that `set field+=by` stands for."""
+        return {field: (getattr(me, field) or 0) + by}
+
+    def settle(self, me: C) -> C:
+        """Brings stored flags in line with the numbers after `add`, `set` or new settings, or refuses."""
+        return me
+
+    def stage(self, me: C) -> str | None:
+        raise NotImplementedError
+
+    def score(self, me: C) -> int:
+        """The one number that charts and forecasts follow."""
+        raise NotImplementedError
+
+    def derived(self, me: C) -> dict[str, Any]:
+        """Fields that are worked out, besides `stage`."""
+        return {}
+
+    def sheet(self, me: C) -> dict[str, Any]:
+        """Every field, as `show --json` gives it."""
+        return {"stage": self.stage(me), **plain_values(me), **self.derived(me)}
+
+    # What an interface draws
+
+    def meter(self, me: C) -> Meter | None:
+        raise NotImplementedError
+
+    def distances(self, me: C) -> list[Distance]:
+        return []
+
+    def effects(self, me: C) -> list[str]:
+        return []
+
+    def reminders(self, me: C) -> list[str]:
+        """What the GM has yet to fill in or decide."""
+        return []
+
+    def pending(self, me: C) -> Pending | None:
+        return None
+
+    def piles(self, table: T) -> list[Pile]:
+        return []
+
+    # Moves
+
+    def list_moves(self) -> Iterable[Move]:
+        """The `@move` methods. Extend it with moves that come from the settings, such as deeds."""
+        return declared_moves(self)
+
+    @cached_property
+    def moves(self) -> dict[str, Move]:
+        return {move.name: move for move in self.list_moves()}
+
+    def move_words(self, *, on_table: bool = False) -> dict[str, Move]:
+        """A character's moves, or the table's, under every spelling."""
+        moves = [move for move in self.moves.values() if move.on_table == on_table]
+        named = {move.name: move for move in moves}
+        return named | {alias: move for move in moves for alias in move.aliases if alias not in named}
+
+    def why_not(self, me: Any, move: Move) -> str | None:
+        """Why a character (or, for its moves, the table) cannot make a move now, whatever the arguments."""
+        return move.needs(me) if move.needs else None
+
+    def play(self, turn: Turn[T], me: Any, move: Move, arguments: Mapping[str, Any]) -> Any:
+        if reason := self.why_not(me, move):
+            raise Disallowed(reason)
+        return move.run(turn, me, **arguments)
+
+    # Time. Each step for a character gets everyone in play, NPCs and the absent too.
+
+    def open_table(self, turn: Turn[T], party: Sequence[Other]) -> Mapping[int, C]:
+        """The table's step of `start`. Returns those whom it changes, and must decide no one's stage.
+
+        What it gives stands when an earlier entry is corrected.
+        """
+        return {}
+
+    def start(self, turn: Turn[T], me: C) -> C:
+        return me
+
+    def arrive(self, turn: Turn[T], me: C) -> C:
+        return me
+
+    def end(self, turn: Turn[T], me: C) -> C:
+        return me
+
+    def close_table(self, turn: Turn[T]) -> None:
+        """The table's step of `end`, after every character's."""
+
+    def tick(self, turn: Turn[T], me: C, tick: Tick) -> C:
+        return me
+
+    def pass_time(self, turn: Turn[T], me: C, ticks: Iterable[Tick]) -> C:
+        for tick in ticks:
+            me = self.tick(turn, me, tick)
+        return me
+
+    # Forecasts and the demo
+
+    def outlook(self) -> "Outlook":
+        from gloam.engine.outlook import Outlook
+
+        return Outlook(self)
+
+    def habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:
+        """Ready-made habits by name: saintly, careful, reckless and cruel.
+
+        Each step of one weighs moves as they are typed after a name. The empty text does nothing.
+        """
+        return {}
+
+    def demo(self) -> str:
+        """A script that plays a sample party. It must run whatever Gloam rolls."""
+        return ""
+
+
+AnyRules = RuleSet[Any, Any, Any]

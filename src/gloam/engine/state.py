@@ -1,0 +1,44 @@
+"""The frozen structs that a rule set extends.
+
+A field declared with a kind can be typed in and is shown. One without is the rules' own bookkeeping.
+"""
+
+from itertools import pairwise
+from typing import Annotated
+
+from msgspec import Struct
+
+from gloam.engine.kinds import Choice, Flag
+from gloam.engine.refusal import Nonsense
+
+
+class Character(Struct, frozen=True, kw_only=True, gc=False):
+    """Forecasts use characters as keys, so every field must be hashable."""
+
+    npc: Annotated[bool, Flag("the GM's own character, whom players never see")] = False
+    absent: Annotated[bool, Flag("away for this game session")] = False
+
+
+class Table(Struct, frozen=True, kw_only=True):
+    """What the whole table shares."""
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """These three are the table's manners. A file of house rules leaves them alone unless it names them."""
+
+    dice: Annotated[str, Choice("whether Gloam rolls, or asks for each real die", ("auto", "ask"))] = "auto"
+    players_see: Annotated[
+        str,
+        Choice(
+            "whose numbers a player sees: their own, everyone's, or only stages", ("own", "all", "stages")
+        ),
+    ] = "own"
+    player_dice: Annotated[bool, Flag("players may type in their own real dice")] = False
+
+    def check_order(self, *names: str, strictly: bool = False) -> None:
+        """Refuses unless the named settings ascend."""
+        for lower, higher in pairwise(names):
+            low, high = getattr(self, lower), getattr(self, higher)
+            if low > high or (strictly and low == high):
+                must = "be below" if strictly else "not be above"
+                raise Nonsense(f"{lower} ({low}) must {must} {higher} ({high}). Change one of them.")

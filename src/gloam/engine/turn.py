@@ -1,0 +1,87 @@
+"""What a rule is handed besides the character: the dice, the table, and somewhere to show its working."""
+
+from collections.abc import Mapping
+from typing import Any, Generic, Literal, TypeVar
+
+from msgspec import Struct
+
+from gloam.engine.dice import Dice, Die
+from gloam.engine.words import signed
+
+T = TypeVar("T")
+
+Tone = Literal["working", "note", "event", "stage", "gm"]
+OTHER = "{other}"
+
+
+class Fact(Struct, frozen=True):
+    """One thing that a rule did, about one character or (with `subject` None) the table.
+
+    In the template, `{x:+}` is a signed number and `{other}` is the character whose id is passed as `other`.
+    """
+
+    subject: int | None
+    tone: Tone
+    template: str
+    values: Mapping[str, Any]
+
+    def worded(self) -> str:
+        # Names stay out of the text, so that a rename reaches history and a view can hide an NPC.
+        values = {key: _Figure(value) if type(value) is int else value for key, value in self.values.items()}
+        return self.template.format_map({**values, "other": OTHER})
+
+
+class _Figure(int):
+    def __format__(self, spec: str) -> str:
+        return signed(int(self)) if spec == "+" else format(int(self), spec).replace("-", "−")
+
+
+class Offer(Struct, frozen=True):
+    """What a roll put within reach: any of `moves`, with each argument up to its count."""
+
+    moves: tuple[str, ...]
+    counts: dict[str, int]
+
+
+class Turn(Generic[T]):
+    """Collects all that a rule gives back besides the character. With `facts` None, nothing is explained."""
+
+    __slots__ = ("amount", "dice", "facts", "offer", "subject", "table")
+
+    def __init__(self, dice: Dice, table: T, facts: list[Fact] | None = None) -> None:
+        self.dice = dice
+        self.table = table
+        self.facts = facts
+        self.subject: int | None = None  # whose dice and facts these are
+        self.amount: int | None = None  # the number that a move yields for use in play
+        self.offer: Offer | None = None
+
+    def roll(self, die: Die, count: int = 1) -> int:
+        return self.dice.roll(self.subject, die, count)
+
+    def check(self, die: Die, at_least: int) -> bool:
+        return self.dice.check(self.subject, die, at_least)
+
+    @property
+    def face(self) -> int:
+        """The face of the latest `check`. It is for the working alone: a forecast has none."""
+        return self.dice.last[0]
+
+    def say(self, template: str, /, **values: Any) -> None:
+        """Shows working, to those who may see the character's numbers. Pass users' text as a value."""
+        if self.facts is not None:
+            self.facts.append(Fact(self.subject, "working", template, values))
+
+    def note(self, template: str, /, **values: Any) -> None:
+        """Explains or reminds. The character's player always sees it, so it holds none of their numbers."""
+        if self.facts is not None:
+            self.facts.append(Fact(self.subject, "note", template, values))
+
+    def announce(self, template: str, /, **values: Any) -> None:
+        """Says what everyone at the table sees happen."""
+        if self.facts is not None:
+            self.facts.append(Fact(self.subject, "event", template, values))
+
+    def tell_gm(self, template: str, /, **values: Any) -> None:
+        if self.facts is not None:
+            self.facts.append(Fact(self.subject, "gm", template, values))

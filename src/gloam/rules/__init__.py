@@ -1,0 +1,1 @@
+"""The rule sets. All rule arithmetic lives here."""

@@ -1,0 +1,1 @@
+"""Morality and Conflict, after the Oakthorne wiki's variant of Force and Destiny."""

@@ -1,0 +1,78 @@
+"""Settling Conflict into Morality."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from gloam.engine import Die, Turn, evaluate
+from gloam.engine.amounts import formula
+from gloam.rules.ffg.settings import Settings
+from gloam.rules.ffg.state import Hero, Pool
+
+
+def is_due(settings: Settings, me: Hero) -> bool:
+    if settings.settle_when:
+        return bool(formula(settings.settle_when).value(_names(me)))
+    return bool(me.conflict or me.harmony or settings.roll_without_conflict)
+
+
+def closing_morality(turn: Turn[Pool], settings: Settings, me: Hero, sides: int) -> int:
+    """The Morality that the closing roll leaves."""
+    die = Die("morality", sides, typed=settings.typed_roll)
+    if settings.closing:
+        names = _RollingNames(_names(me), lambda: turn.roll(die))
+        change = evaluate(turn, settings.closing, names, "closing")
+        roll = names.known.get("roll")
+    else:
+        roll = turn.roll(die)
+        change = roll + me.harmony - me.conflict
+    moved = me.morality + (change * settings.trigger_factor if me.triggered else change)
+    morality = min(settings.ceiling, max(settings.floor, moved))
+    if turn.facts is not None:
+        factor = "doubled" if settings.trigger_factor == 2 else f"× {settings.trigger_factor}"
+        turn.say(
+            "{sum} = {change:+}{triggered} → Morality {before} → {after}{end}",
+            sum=_sum(settings, me, die, roll),
+            change=change,
+            triggered=f", {factor} (triggered)" if me.triggered else "",
+            before=me.morality,
+            after=morality,
+            end="" if morality == moved else " (the end of the scale)",
+        )
+    return morality
+
+
+def _names(me: Hero) -> dict[str, int]:
+    return {
+        "conflict": me.conflict,
+        "harmony": me.harmony,
+        "morality": me.morality,
+        "dark": me.side == "dark",
+    }
+
+
+def _sum(settings: Settings, me: Hero, die: Die, roll: int | None) -> str:
+    rolled = f"result {roll}" if die.typed else f"d{die.sides} {roll}"
+    if not settings.closing:
+        return f"{rolled}{f' + Harmony {me.harmony}' if me.harmony else ''} − Conflict {me.conflict}"
+    names = _names(me)
+    used = [f"{name} {int(names[name])}" for name in formula(settings.closing).names if name in names]
+    inputs = used if roll is None else [rolled, *used]
+    return f"{', '.join(inputs)}: {settings.closing}" if inputs else settings.closing
+
+
+class _RollingNames(Mapping[str, int]):
+    """Rolls the die the first time that a formula reads `roll`, so one that never does asks for none."""
+
+    def __init__(self, known: dict[str, int], roll: Callable[[], int]) -> None:
+        self.known = known
+        self._roll = roll
+
+    def __getitem__(self, name: str) -> int:
+        if name == "roll" and name not in self.known:
+            self.known[name] = self._roll()
+        return self.known[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.known)
+
+    def __len__(self) -> int:
+        return len(self.known)

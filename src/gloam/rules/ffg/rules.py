@@ -1,0 +1,316 @@
+"""Stages, moves, and the steps of a game session."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec.structs import replace
+
+from gloam.engine import (
+    Choice,
+    Disallowed,
+    Distance,
+    Meter,
+    Move,
+    Number,
+    Offer,
+    Other,
+    Param,
+    Pile,
+    RuleSet,
+    Stage,
+    Turn,
+    bands,
+    limits,
+    move,
+)
+from gloam.engine.params import Params, by_name
+from gloam.engine.words import listing, signed
+from gloam.rules.ffg import closing, force, opening, samples
+from gloam.rules.ffg.settings import Deed, PipPrice, Settings
+from gloam.rules.ffg.state import SIDES, USUAL_PAIRS, Hero, Pool
+
+if TYPE_CHECKING:
+    from gloam.engine.outlook import Outlook
+
+PIPS = by_name(Param(side, Number(f"{side} pips used", 0, limits.COUNT), 0) for side in SIDES)
+
+
+class ForceAndDestiny(RuleSet[Settings, Hero, Pool]):
+    id = "ffg"
+    title = "Morality and Conflict"
+    summary = "Force and Destiny: deeds earn Conflict, and a d10 settles it into Morality each game session."
+    score_name = "morality"
+    stages = (
+        Stage("paragon", "light", "A beacon of the light, who adds to the Destiny pool."),
+        Stage("light", "neutral", "Draws on the light side of the Force."),
+        Stage("dark", "dark", "Fallen to the dark side, until redeemed."),
+    )
+    Settings = Settings
+    Character = Hero
+    Table = Pool
+
+    def check_settings(self) -> None:
+        self.settings.check()
+
+    @cached_property
+    def fields(self) -> Params:
+        s, fields = self.settings, dict(super().fields)
+        scale = replace(fields["morality"].kind, low=s.floor, high=s.ceiling)
+        fields["morality"] = Param("morality", scale, s.start)
+        if any(deed.gives == "harmony" for deed in s.deeds.values()):
+            fields["harmony"] = Param("harmony", replace(fields["harmony"].kind, counter=True), 0)
+        return fields
+
+    # Stages
+
+    def create(self, values: Mapping[str, Any]) -> Hero:
+        return super().create({"morality": self.settings.start, **values})
+
+    def settle(self, me: Hero) -> Hero:
+        s = self.settings
+        if not s.floor <= me.morality <= s.ceiling:
+            raise Disallowed(
+                f"Morality {me.morality} is off a scale of {s.floor} to {s.ceiling}. Set it first."
+            )
+        return replace(me, side=self._side_at(me.morality, me.side))
+
+    def _side_at(self, morality: int, side: str) -> str:
+        if morality <= self.settings.dark_at:
+            return "dark"
+        return "light" if morality >= self.settings.paragon_at and not self.settings.trials else side
+
+    def stage(self, me: Hero) -> str | None:
+        if not me.force_user:
+            return None
+        if me.side == "dark":
+            return "dark"
+        return "paragon" if me.morality >= self.settings.paragon_at else "light"
+
+    def score(self, me: Hero) -> int:
+        return me.morality
+
+    def _can_redeem(self, me: Hero) -> bool:
+        return self.stage(me) == "dark" and me.morality >= self.settings.paragon_at
+
+    def derived(self, me: Hero) -> dict[str, Any]:
+        s, stage = self.settings, self.stage(me)
+        wounds = strain = 0
+        if stage == "dark":
+            wounds = s.step_size * ((me.morality <= s.dark_step_1) + (me.morality <= s.dark_step_2))
+            strain = -wounds
+        elif stage:
+            strain = s.step_size * ((me.morality >= s.light_step_1) + (me.morality >= s.light_step_2))
+        return {"can_redeem": self._can_redeem(me), "strain_threshold": strain, "wound_threshold": wounds}
+
+    def meter(self, me: Hero) -> Meter | None:
+        if not me.force_user:
+            return None
+        s = self.settings
+        starts = (s.floor, "dark"), (s.dark_at + 1, me.side), (s.paragon_at, "paragon")
+        return Meter("Morality", me.morality, bands(s.floor, s.ceiling, *starts))
+
+    def distances(self, me: Hero) -> list[Distance]:
+        stage, found = self.stage(me), []
+        down, up = me.morality - self.settings.dark_at, self.settings.paragon_at - me.morality
+        if stage == "light":
+            found.append(Distance("dark", down, f"{down} Morality from falling"))
+        if stage == "paragon":
+            found.append(Distance("light", 1 - up, f"{1 - up} Morality from slipping out of paragon"))
+        elif stage and up > 0:
+            goal = "redemption" if stage == "dark" else "paragon"
+            found.append(Distance("paragon", up, f"{up} Morality from {goal}"))
+        return found
+
+    def effects(self, me: Hero) -> list[str]:
+        s, stage, derived = self.settings, self.stage(me), self.derived(me)
+        strain, wounds = derived["strain_threshold"], derived["wound_threshold"]
+        effects = {
+            "Draws on dark pips": stage == "dark",
+            f"Flips {s.dark_flips} light Destiny at each start": stage == "dark" and not me.npc,
+            f"Adds {s.paragon_points} light Destiny at each start": stage == "paragon" and not me.npc,
+            f"Strain threshold {signed(strain)}": strain,
+            f"Wound threshold {signed(wounds)}": wounds,
+            "Ready for the trials of redemption": derived["can_redeem"],
+            f"Triggered ({opening.haunting(me)})": me.triggered,
+        }
+        return [effect for effect, applies in effects.items() if applies]
+
+    def reminders(self, me: Hero) -> list[str]:
+        if not me.force_user or me.npc or (me.strengths and me.weaknesses):
+            return []
+        pairs = [pair for pair in USUAL_PAIRS.items() if {*pair} & {*me.strengths, *me.weaknesses}]
+        usual = listing(("/".join(pair) for pair in pairs or USUAL_PAIRS.items()), "or")
+        empty = listing(name for name in ("strengths", "weaknesses") if not getattr(me, name))
+        return [f"Still to choose: {empty}. Usual pairs: {usual}."]
+
+    def piles(self, table: Pool) -> list[Pile]:
+        counts = zip(SIDES, (table.destiny_light, table.destiny_dark), strict=True)
+        return [
+            Pile(f"{side} Destiny", "light" if side == "light" else "dark", count, "flip", {"side": side})
+            for side, count in counts
+        ]
+
+    # Moves
+
+    def list_moves(self) -> Iterator[Move]:
+        for name, deed in self.settings.deeds.items():
+            meter = deed.gives.capitalize()
+            run = partial(self._commit, deed)
+            yield Move(name, deed.title(name), run, deed.params(meter), worth=f"{deed.price()} {meter}")
+        yield from super().list_moves()
+        for name, price in self.settings.pips.items():
+            one_pip = force.cost_of(self.settings, price, Hero(), light=0, dark=1)
+            yield Move(
+                name,
+                price.label or name.replace("-", " ").capitalize(),
+                partial(self._use_pips, price),
+                PIPS,
+                group="power",
+                by="player",
+                needs=partial(self._wrong_side_for, price),
+                worth=f"{one_pip} for an opposed pip",
+                asks=True,
+                settings=("pip_conflict",),
+            )
+
+    def why_not(self, me: Any, move: Move) -> str | None:
+        if not move.on_table and not me.force_user:
+            return "not a Force user, so has no Morality to move. Set force_user=true to change that."
+        return super().why_not(me, move)
+
+    def _commit(self, deed: Deed, turn: Turn[Pool], me: Hero, amount: int | None = None) -> Hero:
+        return self._gain(turn, me, deed.gives, deed.value(turn, amount))
+
+    def _gain(self, turn: Turn[Pool], me: Hero, field: str, amount: int) -> Hero:
+        before = getattr(me, field)
+        after = max(0, before + amount)
+        turn.say(
+            "{amount:+} → {meter} {before} → {after}",
+            amount=amount,
+            meter=field.title(),
+            before=before,
+            after=after,
+        )
+        return replace(me, **{field: after})
+
+    @move("Roll Force dice", group="power", by="player", asks=True)
+    def force_roll(
+        self, turn: Turn[Pool], me: Hero, *, dice: Annotated[int, Number("Force dice", 1, limits.DICE)] = 1
+    ) -> Hero:
+        faces = [force.roll_face(turn, force.POWER_DIE) for _ in range(dice)]
+        light, dark = ("".join(faces).count(letter) for letter in "LD")
+        turn.announce("{faces} → {light} light, {dark} dark", faces=" ".join(faces), light=light, dark=dark)
+        ways = {name: price for name, price in self.settings.pips.items() if force.can_pay_with(price, me)}
+        for name, price in ways.items():
+            for side, count in (("light", light), ("dark", dark)):
+                for used in sorted({1, count}) if count else ():
+                    pips = (used, 0) if side == "light" else (0, used)
+                    cost = force.cost_of(self.settings, price, me, *pips)
+                    turn.note(
+                        "{way} {side}={used} would cost {cost}", way=name, side=side, used=used, cost=cost
+                    )
+        turn.offer = Offer(tuple(ways), {"light": light, "dark": dark})
+        return me
+
+    def _wrong_side_for(self, price: PipPrice, me: Hero) -> str | None:
+        return (
+            None if force.can_pay_with(price, me) else f"already on the {me.side} side, so use pips plainly."
+        )
+
+    def _use_pips(self, price: PipPrice, turn: Turn[Pool], me: Hero, *, light: int, dark: int) -> Hero:
+        if not light and not dark:
+            raise Disallowed("say which pips are used, as light=N or dark=N.")
+        cost = force.cost_of(self.settings, price, me, light, dark)
+        turn.amount = cost.strain
+        turn.announce("{light} light and {dark} dark, costing {cost}", light=light, dark=dark, cost=cost)
+        if cost.destiny:
+            turn.table = force.flipped(turn.table, "dark" if me.npc else "light", cost.destiny)
+            force.announce_pool(turn, turn.table)
+        return self._gain(turn, me, "conflict", cost.conflict) if cost.conflict else me
+
+    @move(
+        "Settle Conflict now",
+        group="upkeep",
+        worth="the closing roll",
+        guide=("For play-by-post, where game sessions have no end.",),
+        settings=("die", "roll_without_conflict"),
+    )
+    def resolve(
+        self,
+        turn: Turn[Pool],
+        me: Hero,
+        *,
+        die: Annotated[
+            int | None, Number("sides of another die to roll", 1, limits.SIDES, nullable=True)
+        ] = None,
+    ) -> Hero:
+        if not closing.is_due(self.settings, me):
+            turn.say("Conflict {conflict}, so no roll", conflict=me.conflict)
+            return me
+        morality = closing.closing_morality(turn, self.settings, me, die or self.settings.die)
+        return replace(me, morality=morality, conflict=0, harmony=0, side=self._side_at(morality, me.side))
+
+    def _unredeemable(self, me: Hero) -> str | None:
+        if me.side != "dark":
+            return "not on the dark side, so needs no redemption."
+        return None if self._can_redeem(me) else f"redemption needs Morality {self.settings.paragon_at}."
+
+    @move("Pass the trials of redemption", group="upkeep", needs=_unredeemable, settings=("trials",))
+    def redeem(self, turn: Turn[Pool], me: Hero) -> Hero:
+        turn.announce("returns to the light side")
+        return replace(me, side="light")
+
+    def _empty_pool(self, pool: Pool) -> str | None:
+        return (
+            None if pool.destiny_light or pool.destiny_dark else "The pool is empty until `start` rolls it."
+        )
+
+    @move("Spend a Destiny Point", group="power", by="player", on_table=True, needs=_empty_pool)
+    def flip(
+        self, turn: Turn[Pool], pool: Pool, *, side: Annotated[str, Choice("the side spent", SIDES)]
+    ) -> Pool:
+        pool = force.flipped(pool, side, 1)
+        turn.announce("{side} turns {other_side}", side=side, other_side=force.OPPOSITE[side])
+        force.announce_pool(turn, pool)
+        return pool
+
+    # A game session
+
+    def open_table(self, turn: Turn[Pool], party: Sequence[Other]) -> dict[int, Hero]:
+        present = [hero for hero in party if not hero.state.npc and not hero.state.absent]
+        opening.roll_pool(turn, self.settings, present, [self.stage(hero.state) for hero in present])
+        triggered = opening.roll_trigger(
+            turn, self.settings, [hero for hero in present if hero.state.force_user]
+        )
+        for hero in triggered:
+            turn.subject = hero.id
+            turn.note("triggered this game session ({haunting})", haunting=opening.haunting(hero.state))
+        return {hero.id: replace(hero.state, triggered=True) for hero in triggered}
+
+    def arrive(self, turn: Turn[Pool], me: Hero) -> Hero:
+        if not me.npc:
+            force.roll_for_destiny(turn)
+            force.announce_pool(turn, turn.table)
+        return me
+
+    def end(self, turn: Turn[Pool], me: Hero) -> Hero:
+        if me.force_user and not me.npc and not me.absent:
+            me = self.resolve(turn, me)
+        elif me.absent and me.conflict:
+            turn.say("absent, so keeps Conflict {conflict}", conflict=me.conflict)
+        return replace(me, triggered=False) if me.triggered else me
+
+    def close_table(self, turn: Turn[Pool]) -> None:
+        turn.table = Pool()
+
+    def outlook(self) -> "Outlook":
+        from gloam.rules.ffg.outlook import PartyOutlook
+
+        return PartyOutlook(self)
+
+    def habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:
+        return samples.HABITS
+
+    def demo(self) -> str:
+        return samples.DEMO
