@@ -11,6 +11,11 @@ ENTRY_POINTS = "gloam.rules"
 PRESETS = Path(__file__).with_name("presets")
 BUILT_IN = {
     "ffg": "gloam.rules.ffg.rules:ForceAndDestiny",
+    "d20": "gloam.rules.d20.rules:SidePoints",
+    "5e": "gloam.rules.fifth.rules:DarkSideScore",
+    "marks": "gloam.rules.marks.rules:SoulMarks",
+    "battlezone": "gloam.rules.battlezone.rules:BattleZone",
+    "track": "gloam.rules.track.rules:Track",
 }
 
 
