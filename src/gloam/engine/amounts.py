@@ -4,10 +4,12 @@ import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any
+from weakref import WeakKeyDictionary
 
 from msgspec import NODEFAULT, Struct
 
 from gloam.engine import limits
+from gloam.engine.branches import Branching, TooManyBranches
 from gloam.engine.dice import Die
 from gloam.engine.kinds import Flag, Kind, Number, Text, spelled
 from gloam.engine.params import Param, Params
@@ -16,6 +18,9 @@ from gloam.engine.turn import Turn
 
 if TYPE_CHECKING:
     from gloam.engine.formula import Formula
+
+MOST_COUNTING = 1_500_000  # work, in characters of formula, over all the ways that dice can fall
+_counted: "WeakKeyDictionary[Branching, int]" = WeakKeyDictionary()
 
 
 def formula(text: str) -> "Formula":
@@ -34,14 +39,30 @@ def check_formula(text: str, path: str, names: Collection[str] | None, *, dice: 
         raise refusal.within(path) from None
 
 
+def charge(turn: Turn[Any], work: int) -> None:
+    """Gives up counting chances once a user's formulas, run again for each fall of the dice, cost too much."""
+    dice = getattr(turn.dice, "otherwise", turn.dice)
+    if isinstance(dice, Branching):
+        _counted[dice] = _counted.get(dice, 0) + work
+        if _counted[dice] > MOST_COUNTING:
+            raise TooManyBranches
+
+
+def roll_dice(turn: Turn[Any], die: Die, count: int) -> int:
+    """A roll whose size a user chose."""
+    charge(turn, count * count * die.sides // 8)  # working out the chance of each sum
+    return turn.roll(die, count)
+
+
 def evaluate(turn: Turn[Any], text: str, names: Mapping[str, int], why: str) -> int:
     """A formula's value, with any dice in it rolled for `why` and shown."""
 
     def roll(count: int, sides: int) -> int:
-        total = turn.roll(Die(why, sides), count)
+        total = roll_dice(turn, Die(why, sides), count)
         turn.say("{count}d{sides} rolls {total}", count=count, sides=sides, total=total)
         return total
 
+    charge(turn, len(text))
     return formula(text).value(names, roll)
 
 
@@ -65,7 +86,7 @@ class Expression(Kind, frozen=True):
 @lru_cache(maxsize=1024)
 def span(worth: str) -> tuple[int, int] | None:
     """The least and most of `3`, `2-3`, `-3 to -1` or `10+`. None for a formula."""
-    found = re.fullmatch(r"([+-]?[0-9]{1,18})(?:(\+)| ?(?:-|to) ?([+-]?[0-9]{1,18}))?", worth)
+    found = re.fullmatch(r"([+-]?[0-9]{1,18})(?: ?(\+)| ?(?:-|to) ?([+-]?[0-9]{1,18}))?", worth)
     if not found:
         return None
     return int(found[1]), limits.NUMBER if found[2] else int(found[3] or found[1])
@@ -78,11 +99,11 @@ class Worth(Expression, frozen=True):
     low: int = -limits.NUMBER
 
     def convert(self, given: object, path: str, current: Any) -> str:
-        if isinstance(given, list) and len(given) == 2:
+        if isinstance(given, list) and [type(end) for end in given] == [int, int]:
             given = f"{given[0]} to {given[1]}"
         if isinstance(given, bool) or not isinstance(given, str | int) or not str(given).strip():
             raise self.misfit(given, path)
-        text = " ".join(str(given).replace("–", "-").replace("−", "-").split())
+        text = " ".join(str(given).replace("–", "-").replace("−", "-").lower().split())
         if (bounds := span(text)) is None:
             return super().convert(text, path, current)
         if not self.low <= bounds[0] <= bounds[1] <= limits.NUMBER:

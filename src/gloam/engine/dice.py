@@ -49,6 +49,7 @@ class DieRefusal(Refusal):
         about = {"for": "table", "why": die.why, "sides": die.sides, "names": die.names, "typed": die.typed}
         super().__init__(code, message, die=about)
         self.subject = who
+        self.die = die
 
 
 class NeedsRoll(DieRefusal):

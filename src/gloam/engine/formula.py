@@ -24,6 +24,15 @@ Roll = Callable[[int, int], int]
 DICE = re.compile(r"\b([0-9]{0,9})d([0-9]{1,9})\b")
 SYMBOLS = str.maketrans({"−": "-", "–": "-", "×": "*", "÷": "/", "≥": ">=", "≤": "<="})
 TRUTHS = {"true": True, "false": False}
+
+
+def _divide(top: Any, bottom: Any) -> Any:
+    # Floats would round 29 / 100 * 100 down to 28.
+    from fractions import Fraction
+
+    return Fraction(top, bottom)
+
+
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "min": min,
     "max": max,
@@ -35,7 +44,7 @@ OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
+    ast.Div: _divide,
     ast.FloorDiv: operator.floordiv,
     ast.Mod: operator.mod,
     ast.USub: operator.neg,
@@ -54,7 +63,7 @@ GRAMMAR = (
     f"A if TEST else B, and {listing(FUNCTIONS)}."
 )
 _ROLL = "ROLL"  # formulas are lower-cased, so no user's text can spell this
-_MOST_REMEMBERED = 10_000
+_MOST_REMEMBERED = 2_000
 
 
 class _Mistake(Exception):
@@ -67,7 +76,7 @@ class Formula:
     def __init__(self, text: str) -> None:
         self.text = text
         self.names: list[str] = []
-        self.has_dice = False
+        self.dice = 0  # how many it holds
         self._results: dict[tuple[int, ...], int] = {}
         if len(text) > limits.FORMULA:
             raise self._refusal(f"is over {limits.FORMULA} characters long. Shorten it.")
@@ -77,6 +86,8 @@ class Formula:
         try:
             if re.search(r"[^\w\s()+\-*/%<>=!,]|[0-9][^\W\d]", source):
                 raise _Mistake
+            if re.search(r"(?<![<>=!])=(?![=<>])", source):
+                raise _Mistake("has a lone =. Write == to compare.")
             self._tree = ast.parse(" ".join(source.split()), mode="eval").body
             self._inspect(self._tree, 0)
         except (SyntaxError, ValueError, MemoryError, _Mistake) as error:
@@ -99,12 +110,16 @@ class Formula:
                 if name not in TRUTHS and name not in self.names:
                     self.names.append(name)
             case ast.Call(ast.Name("ROLL"), [ast.Constant(int(count)), ast.Constant(int(sides))], []):
-                if not (1 <= count <= limits.DICE and 1 <= sides <= limits.SIDES):
-                    raise _Mistake(f"may roll 1 to {limits.DICE} dice of 1 to {limits.SIDES:,} sides.")
-                self.has_dice, children = True, []
+                self.dice, children = self.dice + count, []
+                if not (count and self.dice <= limits.DICE and 1 <= sides <= limits.SIDES):
+                    raise _Mistake(
+                        f"may roll 1 to {limits.DICE} dice in all, of 1 to {limits.SIDES:,} sides."
+                    )
             case ast.Call(ast.Name(name), arguments, []) if name in FUNCTIONS:
                 if not (len(arguments) > 1 if name in ("min", "max") else len(arguments) == 1):
-                    raise _Mistake(f"must give {name} {'two or more' if name in ('min', 'max') else 'one'}.")
+                    raise _Mistake(
+                        f"must give {name} {'two or more values' if name in ('min', 'max') else 'one value'}."
+                    )
                 children = list(arguments)
             case _ if not isinstance(node, SHAPES):
                 raise _Mistake
@@ -119,12 +134,12 @@ class Formula:
                 raise self._refusal(
                     f"does not know {quoted(name)}.{nearest(name, known)} It may use {usable}."
                 )
-        if self.has_dice and not dice:
+        if self.dice and not dice:
             raise self._refusal("cannot roll dice here. Use numbers and names.")
 
     def value(self, names: Mapping[str, int], roll: Roll | None = None) -> int:
         """Only the names and dice on the path taken are looked up and rolled."""
-        if self.has_dice or not isinstance(names, dict):
+        if self.dice or not isinstance(names, dict):
             return self._evaluate(names, roll)
         key = tuple([names[name] for name in self.names])
         if (result := self._results.get(key)) is None:
@@ -143,8 +158,6 @@ class Formula:
             result: int = math.floor(evaluator.eval(self.text, previously_parsed=self._tree))
         except ZeroDivisionError:
             raise self._refusal("divides by zero here. Change it with `rules`.") from None
-        except (OverflowError, ValueError):
-            result = limits.NUMBER + 1
         if abs(result) > limits.NUMBER:
             raise self._refusal(f"gives a number past {limits.NUMBER:,} here. Change it with `rules`.")
         return result

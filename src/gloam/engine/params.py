@@ -18,7 +18,7 @@ S = TypeVar("S", bound=Struct)
 class Param(Struct, frozen=True):
     name: str
     kind: Kind
-    default: Any = NODEFAULT
+    default: Any = msgspec.field(default_factory=lambda: NODEFAULT)
 
     @property
     def required(self) -> bool:
@@ -41,9 +41,13 @@ def _kind_in(annotation: object) -> Kind | None:
     return next((note for note in getattr(annotation, "__metadata__", ()) if isinstance(note, Kind)), None)
 
 
-@cache
 def struct_params(struct: type[Struct]) -> Params:
     """A struct's declared fields, its own before those it inherits. One without a kind is private."""
+    return _struct_params(struct)
+
+
+@cache
+def _struct_params(struct: Any) -> Params:
     fields = {field.name: field for field in msgspec.structs.fields(struct)}
     order = (name for owner in struct.__mro__ for name in getattr(owner, "__annotations__", ()))
     return by_name(

@@ -1,10 +1,18 @@
 """Reading the files that people write by hand: house rules, habits and scripts."""
 
+import re
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from gloam.engine import limits
-from gloam.engine.refusal import Refusal, TooMuch
+from gloam.engine.refusal import Refusal, TooMuch, quoted
+
+# A string or a comment. Each may be left open, so that one pass over the text is enough.
+_QUOTED = (
+    r'"""(?:\\.?|[^\\])*?(?:"{3,5}|\Z)|"(?:\\.|[^"\\\n])*"?'
+    r"|'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?|#[^\n]*"
+)
+_KEY_PARTS = 12  # tomllib's time grows with the square of a dotted key's length
 
 
 def read_bytes(source: Path | BinaryIO, most: int) -> bytes:
@@ -40,9 +48,37 @@ def parse_toml(text: str) -> dict[str, Any]:
 
     if len(text) > limits.RULES_BYTES:
         raise TooMuch(f"It is over {limits.RULES_BYTES:,} characters long. Trim it.")
+    text = text.removeprefix("\ufeff")  # a browser hands over a file's text with the mark still on
+    bare = re.sub(_QUOTED, "", text, flags=re.DOTALL)
+    if any(key.count(".") >= _KEY_PARTS for key in re.split(r"[=,\n]", bare)):
+        raise TooMuch(f"It has a key of over {_KEY_PARTS} dotted parts. Flatten it.")
     try:
-        return tomllib.loads(text)
+        document = tomllib.loads(text)
+        _check_values(document, limits.NESTING)
     except RecursionError:
-        raise TooMuch("It nests too deeply to be read. Flatten it.") from None
+        raise TooMuch(f"It nests over {limits.NESTING} deep. Flatten it.") from None
     except ValueError as error:
-        raise Refusal("bad-file", f"It is not valid TOML: {error}. Mend that line.") from None
+        raise Refusal("bad-file", _explained(str(error), text)) from None
+    return document
+
+
+def _check_values(value: object, levels: int) -> None:
+    if isinstance(value, int) and value.bit_length() > 63:
+        raise TooMuch(f"It holds a huge number. Keep numbers to {limits.NUMBER:,}.")
+    if isinstance(value, dict | list):
+        if not levels:
+            raise RecursionError
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_values(item, levels - 1)
+
+
+def _explained(error: str, text: str) -> str:
+    place = re.search(r"\(at line (\d+), column \d+\)$", error)
+    line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
+    advice = "Mend that line."
+    if re.search("[“”‘’]", line):
+        advice = 'Use straight quotes ("), not curly ones.'
+    elif error.startswith(("Invalid value", "Expected newline")):
+        advice = "Put text, ranges and formulas in double quotes, and write true and false in small letters."
+    reason = error if len(error) < 200 else f"{error[:100]}… {place[0] if place else ''}"
+    return f"It is not valid TOML: {reason}, in {quoted(line.strip())}. {advice}"

@@ -8,11 +8,13 @@ from msgspec import Struct
 
 from gloam.engine import limits
 from gloam.engine.kinds import Text
-from gloam.engine.refusal import Refusal
+from gloam.engine.refusal import Refusal, quoted
 from gloam.engine.ruleset import AnyRules
-from gloam.engine.words import fold_word
+from gloam.engine.words import fold_word, nearest, unknown
 from gloam.rules.catalogue import BUILT_IN, PRESETS, default_rules, installed_ids, preset_ids
 from gloam.rules.files import parse_toml, read_text
+
+EXAMPLES = Path(__file__).with_name("examples")
 
 
 class HouseRules(Struct, frozen=True):
@@ -25,17 +27,49 @@ class HouseRules(Struct, frozen=True):
 
     def build(self, first: Mapping[str, object] | None = None) -> AnyRules:
         """The rules that result. `first` holds settings that stand unless a layer names them."""
+        return self.layered(first).checked()
+
+    def layered(self, first: Mapping[str, object] | None = None) -> AnyRules:
+        """As `build`, but unchecked: a bare `track` is a base, though no one can play it."""
         rules = default_rules(self.base)
         for layer in (first or {}, *self.layers):
             rules = rules.changed(layer)
-        return rules.checked()
+        return rules
+
+
+class Example(Struct, frozen=True):
+    """A house rule that ships with Gloam. `extends` is what its file names, and `base` the rule set below."""
+
+    id: str
+    extends: str
+    base: str
+    name: str
+    summary: str
+    text: str
+
+
+def example_ids() -> list[str]:
+    return sorted(file.stem for file in EXAMPLES.glob("*.toml"))
+
+
+def examples() -> list[Example]:
+    found = []
+    for example_id in example_ids():
+        text = read_text(EXAMPLES / f"{example_id}.toml", limits.RULES_BYTES)
+        house, extends = parse_house_rules(text, f"{example_id}.toml"), parse_toml(text)["extends"]
+        found.append(Example(example_id, extends, house.base, house.name, house.summary, text))
+    return sorted(found, key=lambda example: example.extends)
 
 
 def named_rules(rules_id: str) -> HouseRules:
-    """A rule set or a preset."""
+    """A rule set, a preset or an example."""
     rules_id = rules_id.strip().casefold()
-    if rules_id not in BUILT_IN and rules_id in preset_ids():
-        return read_house_rules(PRESETS / f"{rules_id}.toml")
+    if rules_id not in BUILT_IN:
+        for folder, ids in ((PRESETS, preset_ids()), (EXAMPLES, example_ids())):
+            if rules_id in ids:
+                return read_house_rules(folder / f"{rules_id}.toml")
+        if rules_id not in (installed := installed_ids()):
+            raise unknown("rule set", rules_id, [*BUILT_IN, *preset_ids(), *installed, *example_ids()])
     return HouseRules(rules_id, rules_id, default_rules(rules_id).summary)
 
 
@@ -62,18 +96,40 @@ def parse_house_rules(text: str, file_name: str) -> HouseRules:
         changes = parse_toml(text)
         extends, name, summary = (_take_text(changes, key) for key in ("extends", "name", "summary"))
         if not extends:
-            raise Refusal("bad-file", 'It does not say what it builds on. Begin it with extends = "ffg".')
-        if isinstance(changes.get("settings"), dict):
-            changes |= changes.pop("settings")
+            raise _without_base(changes)
         base = named_rules(extends)
         name = name or Text("").read(Path(file_name).stem, "The file's name")
-        house = HouseRules(base.base, name, summary or base.summary, (*base.layers, changes))
+        house = HouseRules(base.base, name, summary or base.summary, (*base.layers, _flattened(changes)))
         house.build()
     except Refusal as refusal:
         raise refusal.within(file_name) from None
     return house
 
 
+def _without_base(document: dict[str, Any]) -> Refusal:
+    slip = next((key for key in list(document)[: limits.ITEMS] if nearest(key, ["extends"])), None)
+    hint = f" Did you mean extends, where it says {quoted(slip)}?" if slip else ""
+    return Refusal(
+        "bad-file",
+        f'It does not say what it builds on.{hint} Begin it with a line such as extends = "ffg", '
+        "above any [heading].",
+    )
+
+
+def _flattened(document: dict[str, Any]) -> dict[str, Any]:
+    heading = _key_for(document, "settings")
+    if heading is not None and isinstance(document[heading], dict):
+        for key, value in document.pop(heading).items():
+            if key in document:
+                raise Refusal("bad-value", f"{quoted(key)} is both in and out of [{heading}]. Keep one.")
+            document[key] = value
+    return document
+
+
+def _key_for(document: dict[str, Any], wanted: str) -> str | None:
+    return next((key for key in document if fold_word(key) == wanted), None)
+
+
 def _take_text(document: dict[str, Any], wanted: str) -> str:
-    key = next((key for key in document if fold_word(key) == wanted), None)
+    key = _key_for(document, wanted)
     return "" if key is None else str(Text("").read(document.pop(key), wanted))

@@ -1,0 +1,1 @@
+"""Run them all with `python -m benchmarks`, or some by name."""

@@ -1,0 +1,3 @@
+from gloam.cli.main import main
+
+main()

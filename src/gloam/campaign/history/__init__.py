@@ -1,0 +1,1 @@
+"""Undo, corrections and verification."""

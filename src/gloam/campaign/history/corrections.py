@@ -1,0 +1,217 @@
+"""`void`, `amend` and `insert`: change one entry of the story, and replay what followed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import UNSET, Raw, json, structs
+
+from gloam.campaign.history.replay import cells_before, played, rerun, stored_after
+from gloam.campaign.history.report import Unrolled, dice_lines, refusal_for, refused_lines, upgrade_lines
+from gloam.campaign.history.retelling import Retelling, Rewrite
+from gloam.campaign.language.request import ENTRY_NUMBER, Request, nested
+from gloam.campaign.language.resolve import Resolver
+from gloam.campaign.permissions import check_request
+from gloam.campaign.play import commands
+from gloam.campaign.play.chances import Chances, chance_lines
+from gloam.campaign.play.differences import compare
+from gloam.campaign.play.world import CLOCK, RULES, SEATS, TABLE, Snapshot, World
+from gloam.campaign.sitting import Sitting
+from gloam.campaign.view.replies import Correction, Reply
+from gloam.engine import limits
+from gloam.engine.branches import TooManyBranches, branches
+from gloam.engine.dice import Dice, Hand
+from gloam.engine.refusal import Misuse, Refusal
+from gloam.engine.words import counted
+from gloam.ledger.records import Change, Entry, Head, Key, Line, Shift, Telling
+
+_DONE: dict[Any, str] = {"void": "Voided entry", "amend": "Amended entry", "insert": "Inserted before entry"}
+
+
+def correct(sitting: Sitting, request: Request) -> Reply:
+    return _Correcting(sitting, request).run()
+
+
+class _Correcting:
+    def __init__(self, sitting: Sitting, request: Request) -> None:
+        self.sitting = sitting
+        self.request = request
+        self.story = sitting.ledger.story
+        self.how: Any = request.verb
+        self.target = self._target()
+        self.start = Snapshot(cells_before(sitting.ledger, self.target.place))
+        self.rewrite = None if self.how == "void" else self._rewrite()
+        # An inserted command is an entry of its own, so that it can be corrected in its turn.
+        self.number = sitting.revision + (2 if self.how == "insert" else 1)
+        self.total = self.story.count_from(self.target.place)
+
+    def _target(self) -> Entry:
+        entry = self.sitting.entry(
+            ENTRY_NUMBER.read(self.request.words[0].removeprefix("#"), "The entry's number")
+        )
+        if entry.status == "meta":
+            raise Refusal(
+                "not-correctable", f"Entry {entry.number} is an undo, a redo or a correction. Use `undo`."
+            )
+        if entry.status != "live":
+            raise Refusal(
+                "not-correctable", f"Entry {entry.number} was {entry.status}. `log` shows those that stand."
+            )
+        return entry
+
+    def _rewrite(self) -> Rewrite:
+        inner, old, request = nested(self.request), self.target.telling, self.request
+        check_request(self.sitting.sight, inner)
+        if structs.replace(inner, file=None, document=None) != Request(inner.verb, inner.words):
+            raise Misuse(f"Put options outside the quotes, so that `{self.how}` gets them.")
+        amending, replaced = self.how == "amend", played(old.command)
+        same_id = replaced.id if amending and isinstance(replaced, commands.Add) else None
+        return Rewrite(
+            Resolver(self.sitting.sight, World(self.start).rules, same_id).resolve(inner),
+            request.note if request.note is not None else old.note * amending,
+            request.secret or (amending and old.secret),
+            (*old.dice, *old.spare) * amending,
+            request.roll or (),
+            request.roll is not None and not request.ask,
+            self.sitting.own_dice(request, request.roll),
+        )
+
+    def _retelling(self, otherwise: Dice | None) -> Retelling:
+        later = self.request.later_roll
+        own_dice = self.sitting.own_dice(self.request, later)
+        return Retelling(self.start, later or (), own_dice, full=self.request.full, otherwise=otherwise)
+
+    def _entries(self) -> Iterator[tuple[Entry, commands.Played, bool]]:
+        """Each entry from the target on, and whether it follows the correction."""
+        for entry in self.story.entries(start=self.target.place):
+            yield (
+                entry,
+                played(entry.telling.command),
+                self.how == "insert" or entry.number != self.target.number,
+            )
+
+    def run(self) -> Reply:
+        sitting, request = self.sitting, self.request
+        unrolled = Unrolled(lambda: retelling.number)
+        retelling: Retelling = self._retelling(unrolled if request.dry_run else None)
+        if self.rewrite is None:
+            Hand(request.roll or ()).check_used_up(())
+        first = retelling.first(self.rewrite, self.number) if self.rewrite else None
+        baseline, shifts = self._replay(retelling)
+        retelling.later.check_used_up([face for _, face in retelling.fresh])
+        if retelling.refused and not (request.skip_refused or request.dry_run):
+            raise refusal_for(retelling.refused)
+        before, after = sitting.world, retelling.world
+        ids = list(dict.fromkeys(member.id for world in (after, before) for member in world.everyone()))
+        results, lines = compare(before, after, ids)
+        upgrade = compare(before, baseline, ids)[1]
+        command = commands.Correct(
+            self.how, self.target.number, self.rewrite.command if self.rewrite else None, request.full
+        )
+        replayed = self.total - (self.how != "insert")
+        telling = Telling(
+            command=commands.stored(command),
+            session=after.clock.session,
+            note=request.note or "",
+            secret=request.secret,
+            dice=tuple(face for _, face in retelling.fresh),
+            lines=(
+                self._headline(replayed),
+                *(lines or [Line(None, "working", "No one ends up any different.")]),
+                *dice_lines(retelling, unrolled),
+                *refused_lines(retelling.refused, skipping=request.skip_refused),
+                *upgrade_lines(upgrade),
+            ),
+            results=tuple(results),
+            changes=self._changes(after, ids),
+        )
+        chances: Chances | None = {result.id: {result.stage: 1.0} for result in results if result.stage}
+        more = []
+        if unrolled.wanted:
+            chances = self._chances()
+            more = [line for line in chance_lines(before, chances) if line.tone != "working"]
+        if not request.dry_run:
+            shifts += self._place(first)
+            sitting.record(structs.replace(telling, shifts=tuple(shifts)), "meta")
+        sitting.adopt(after)
+        reply = sitting.reply(request, telling, more, entry=self.number)
+        sight = sitting.sight
+        sitting.adopt(World(sitting.ledger.cells))
+        return structs.replace(
+            reply,
+            chances=(chances and {sight.name(who): s for who, s in chances.items()})
+            if request.dry_run
+            else UNSET,
+            correction=Correction(
+                replayed,
+                retelling.refused,
+                sight.dice(retelling.set_aside),
+                [*map(str, sight.facts(upgrade))],
+            ),
+        )
+
+    def _replay(self, retelling: Retelling) -> tuple[World, list[Shift]]:
+        """Also replays the story uncorrected, which shows what an upgrade alone would change."""
+        baseline, shifts = World(self.start), []
+        for done, (entry, command, follows) in enumerate(self._entries()):
+            self.sitting.progress(done, self.total)
+            if rerun(baseline, entry.telling, command):
+                baseline.load(stored_after(entry.telling))
+            baseline.take_changes()
+            if not follows:
+                continue
+            telling, was = retelling.follow(entry, command), (entry.status, entry.telling_id)
+            if telling is None:
+                shifts.append(Shift(entry.number, was, ("skipped", entry.telling_id)))
+            elif telling != entry.telling and not self.request.dry_run:
+                shifts.append(
+                    Shift(entry.number, was, ("live", self.story.add_telling(entry.number, telling)))
+                )
+        return baseline, shifts
+
+    def _chances(self) -> Chances | None:
+        """Replays once for each way that the new dice can fall, if that is little work."""
+
+        def attempt(dice: Dice) -> World:
+            retelling = self._retelling(dice)
+            if self.rewrite:
+                retelling.first(self.rewrite, self.number)
+            for entry, command, follows in self._entries():
+                if follows:
+                    retelling.follow(entry, command)
+            return retelling.world
+
+        chances: Chances = {}
+        try:
+            for world, chance in branches(attempt, limits.BRANCHES // (4 * self.total)):
+                for member in world.party():
+                    if stage := world.rules.stage(member.state):
+                        stages = chances.setdefault(member.id, {})
+                        stages[stage] = stages.get(stage, 0.0) + chance
+        except TooManyBranches:
+            return None
+        return chances
+
+    def _headline(self, replayed: int) -> Line:
+        name = self.sitting.sight.name
+        old = played(self.target.telling.command).line(name)
+        new = self.rewrite.command.line(name) if self.rewrite else ""
+        what = {"void": old, "amend": f"{old} → {new}", "insert": new}[self.how]
+        later = counted(replayed, "later entry", "later entries")
+        return Line(None, "gm", f"{_DONE[self.how]} {self.target.number}: {what}. Replayed {later}.")
+
+    def _changes(self, after: World, ids: list[int]) -> tuple[Change, ...]:
+        keys: list[Key] = [RULES, TABLE, CLOCK, SEATS, *ids]
+        cells = ((key, self.sitting.ledger.cells.read(key), json.encode(after.get(key))) for key in keys)
+        return tuple(Change(key, Raw(old), Raw(new)) for key, old, new in cells if old != new)
+
+    def _place(self, first: Telling | None) -> list[Shift]:
+        """Puts the corrected entry into the story."""
+        sitting, target = self.sitting, self.target
+        was = (target.status, target.telling_id)
+        if first is None:
+            return [Shift(target.number, was, ("voided", target.telling_id))]
+        if self.how == "amend":
+            return [Shift(target.number, was, ("live", self.story.add_telling(target.number, first)))]
+        sitting.head = Head(sitting.revision + 1, sitting.head.done, sitting.head.undone)
+        telling_id = self.story.append(sitting.head, sitting.stamp(), first, "undone", target.place)
+        return [Shift(sitting.revision, ("undone", telling_id), ("live", telling_id))]

@@ -1,0 +1,99 @@
+"""Telling the story again from a corrected point."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct, structs
+
+from gloam.campaign.history.replay import kept_faces
+from gloam.campaign.play import commands
+from gloam.campaign.play.perform import perform, told
+from gloam.campaign.play.steps import Play
+from gloam.campaign.play.world import Snapshot, World
+from gloam.campaign.view.replies import Problem
+from gloam.engine.branches import TooManyBranches
+from gloam.engine.dice import Dice, Die, DieRefusal, Face, Faces, Hand, Kept, Source
+from gloam.engine.refusal import Refusal
+from gloam.ledger.records import Entry, Telling
+
+
+class Rewrite(Struct, frozen=True):
+    """The command that a correction puts in, with the faces of the one that it replaces."""
+
+    command: commands.Played
+    note: str
+    secret: bool
+    faces: tuple[Face, ...]
+    roll: tuple[str, ...]
+    roll_replaces: bool  # the faces given stand in for the old ones, and do not follow them
+    own_dice: Sequence[Source]
+
+
+class Retelling:
+    """One pass. A die that no source has is taken from `otherwise`, or asked for."""
+
+    def __init__(
+        self,
+        start: Snapshot,
+        later_roll: tuple[str, ...],
+        own_dice: Sequence[Source],
+        *,
+        full: bool,
+        otherwise: Dice | None = None,
+    ) -> None:
+        self.world = World(start)
+        self.later = Hand(later_roll, "--later-roll")
+        self.full = full
+        self.refused: list[Problem] = []
+        self.fresh: list[
+            tuple[int | None, Face]
+        ] = []  # newly rolled or typed, with the entry that needed each
+        self.set_aside: list[Face] = []
+        self.number: int | None = None  # of the later entry being retold
+        self._own_dice = own_dice
+        self._otherwise = otherwise
+
+    def _noting(self, *sources: Source) -> Source:
+        def take(who: int | None, die: Die) -> Face | None:
+            if face := next(filter(None, (source(who, die) for source in sources)), None):
+                self.fresh.append((self.number, face))
+            return face
+
+        return take
+
+    def first(self, rewrite: Rewrite, by: int) -> Telling:
+        kept, hand = Kept(rewrite.faces), Hand(rewrite.roll)
+        new = self._noting(hand, *rewrite.own_dice)
+        dice = Faces(*([] if rewrite.roll_replaces else [kept]), new, otherwise=self._otherwise)
+        play = Play(self.world, dice)
+        perform(play, rewrite.command, secret=rewrite.secret)
+        hand.check_used_up(dice.record)
+        spare = tuple(kept.unused())
+        return told(
+            play, rewrite.command, note=rewrite.note, secret=rewrite.secret, spare=spare, corrected_by=by
+        )
+
+    def follow(self, entry: Entry, command: commands.Played) -> Telling | None:
+        """The entry as it now comes out, or None if the rules now refuse it."""
+        old, self.number = entry.telling, entry.number
+        kept = kept_faces(old, gift_stands=not self.full)
+        used, noted = self.later.used, len(self.fresh)
+        dice = Faces(kept, self._noting(self.later, *self._own_dice), otherwise=self._otherwise)
+        play = Play(self.world, dice, standing=None if self.full else old)
+        try:
+            perform(play, command, secret=old.secret)
+        except TooManyBranches:
+            raise
+        except DieRefusal as refusal:
+            raise refusal.within(f"Entry {entry.number}", entry=entry.number, later=True) from None
+        except Refusal as refusal:
+            self.later.used = used
+            del self.fresh[noted:]
+            self.refused.append(Problem(entry.number, refusal.message))
+            return None
+        spare = tuple(kept.unused())
+        if spare:
+            self.set_aside += [face for face in spare if face not in old.spare]
+        new = told(
+            play, command, note=old.note, secret=old.secret, spare=spare, corrected_by=old.corrected_by
+        )
+        return structs.replace(new, command=old.command)

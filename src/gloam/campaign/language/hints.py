@@ -1,0 +1,72 @@
+"""What could come next in a command that is being typed."""
+
+from collections.abc import Sequence
+
+from gloam.campaign.language.names import TABLE, find_ids, is_table
+from gloam.campaign.language.resolve import table_fields
+from gloam.campaign.language.verbs import VERBS
+from gloam.campaign.view.sight import Sight
+from gloam.engine.clocks import TICKS
+from gloam.engine.kinds import Choice, Flag, Who
+from gloam.engine.params import Param, Params, by_name
+from gloam.engine.words import fold, pick
+
+_OWN_KEYS = {
+    "start": by_name([Param("absent", Who("")), Param("same_scene", Flag(""))]),
+    "next": by_name([Param("for", Who(""))]),
+    "retire": by_name([Param("back", Flag(""))]),
+}
+
+
+def next_words(sight: Sight, words: Sequence[str], typed: str) -> list[str]:
+    """Whole words that begin as `typed` does, to follow `words`. It may raise `Refusal` on those."""
+    return [word for word in _candidates(sight, words, typed) if fold(word).startswith(fold(typed))]
+
+
+def _candidates(sight: Sight, words: Sequence[str], typed: str) -> list[str]:
+    rules = sight.world.rules
+    match words:
+        case []:
+            return list(VERBS)
+        case ["amend" | "insert", _, *rest]:
+            return _candidates(sight, rest, typed)
+        case ["do" | "propose" | "set" | "moves"]:
+            return [*_names(sight, typed), TABLE]
+        case ["show" | "log" | "rename" | "retire" | "arrive"]:
+            return _names(sight, typed)
+        case ["do" | "propose", who]:
+            member = None if is_table(who) else sight.world.member(find_ids(sight, who)[0])
+            moves = [move for move in rules.moves.values() if move.on_table == (member is None)]
+            return [move.name for move in moves if not (member and rules.why_not(member.state, move))]
+        case ["do" | "propose", who, move, *_]:
+            return _pairs(sight, pick(move, rules.move_words(on_table=is_table(who)), "move").params, typed)
+        case ["next"]:
+            return list(TICKS)
+        case ["add", _, *_]:
+            return _pairs(sight, rules.add_fields, typed)
+        case ["set", who, *_]:
+            return _pairs(sight, table_fields(rules) if is_table(who) else rules.fields, typed)
+        case ["rules", *_]:
+            return _pairs(sight, rules.setting_params, typed)
+    return _pairs(sight, _OWN_KEYS.get(words[0], {}), typed)
+
+
+def _names(sight: Sight, typed: str) -> list[str]:
+    earlier = typed[: typed.rfind(",") + 1]
+    return [earlier + member.name for member in sight.everyone() if not member.retired]
+
+
+def _pairs(sight: Sight, params: Params, typed: str) -> list[str]:
+    key, equals, value = typed.partition("=")
+    if not equals:
+        return [f"{name}=" for name in params]
+    match pick(key, params, "argument").kind:
+        case Choice(options=options):
+            values: Sequence[str] = options
+        case Flag():
+            values = ("true", "false")
+        case Who():
+            values = _names(sight, value)
+        case _:
+            values = ()
+    return [f"{key}={one}" for one in values]

@@ -1,0 +1,61 @@
+"""Finding characters by name, among those whom the asker may see."""
+
+from gloam.campaign.play.world import Member
+from gloam.campaign.view.sight import Sight
+from gloam.engine import limits
+from gloam.engine.refusal import Misuse, Refusal, TooMuch
+from gloam.engine.words import ambiguous, fold, unknown
+
+TABLE = "table"
+
+
+def is_table(word: str) -> bool:
+    return fold(word) == TABLE
+
+
+def _exactly(sight: Sight, word: str) -> Member | None:
+    member = sight.world.named(word)
+    return member if member and sight.sees(member.id) else None
+
+
+def find_member(sight: Sight, word: str) -> Member:
+    """A whole name wins. A prefix must fit one character, and those in play come before the retired."""
+    if member := _exactly(sight, word):
+        return member
+    visible = sight.everyone()
+    if not visible:
+        raise Refusal("unknown-name", "There are no characters yet. The GM adds one with `add NAME`.")
+    wanted = fold(word)
+    matches = [member for member in visible if wanted and fold(member.name).startswith(wanted)]
+    matches = [member for member in matches if not member.retired] or matches
+    if len(matches) > 1:
+        raise ambiguous(word, [member.name for member in matches])
+    if not matches:
+        raise unknown("name", word, (member.name for member in visible))
+    return matches[0]
+
+
+def find_ids(sight: Sight, words: str) -> tuple[int, ...]:
+    """A comma-separated list. A name that has commas of its own is taken whole."""
+    pieces = words.split(",")
+    if len(pieces) > limits.CHARACTERS:
+        raise TooMuch(f"That is over {limits.CHARACTERS:,} names. Give fewer.")
+    found: dict[int, None] = {}
+    start = 0
+    while start < len(pieces):
+        member, start = _longest_name(sight, pieces, start)
+        if member and member.id in found:
+            raise Misuse(f"{member.name} is named twice. Name each character once.")
+        if member:
+            found[member.id] = None
+    return tuple(found) or (find_member(sight, words).id,)
+
+
+def _longest_name(sight: Sight, pieces: list[str], start: int) -> tuple[Member | None, int]:
+    end, length = start + 1, len(pieces[start])
+    while end < len(pieces) and (length := length + 1 + len(pieces[end])) <= limits.NAME and pieces[start]:
+        end += 1
+    for stop in range(end, start + 1, -1):
+        if member := _exactly(sight, ",".join(pieces[start:stop])):
+            return member, stop
+    return find_member(sight, pieces[start]) if pieces[start].strip() else None, start + 1

@@ -1,0 +1,91 @@
+"""The public Python API."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Self, TypeVar
+
+from gloam.campaign.desk import Desk
+from gloam.campaign.language.request import Request, parse
+from gloam.campaign.sitting import Progress
+from gloam.campaign.view.replies import Answer, Log, Moves, Reply, Standing
+from gloam.engine.refusal import Misuse, Refusal
+
+__all__ = ["Answer", "Campaign", "Log", "Moves", "Refusal", "Reply", "Standing"]
+
+A = TypeVar("A", bound=Answer)
+
+
+class Campaign:
+    """An open campaign file, used as its GM, from one thread at a time.
+
+    Each call is one durable transaction. One that cannot be done raises `Refusal` and changes nothing.
+    """
+
+    def __init__(self, desk: Desk) -> None:
+        """Use `open` or `create`."""
+        self._desk = desk
+
+    @classmethod
+    def create(cls, path: str | PathLike[str], rules: str | PathLike[str], /, **settings: object) -> Self:
+        """Starts a campaign under a rule set's id or a TOML file. It never overwrites."""
+        from gloam.rules.house import find_rules
+
+        return cls(Desk.create(Path(path), find_rules(str(rules)), settings))
+
+    @classmethod
+    def open(cls, path: str | PathLike[str]) -> Self:
+        return cls(Desk(Path(path)))
+
+    @property
+    def path(self) -> Path:
+        return self._desk.path
+
+    def close(self) -> None:
+        self._desk.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def execute(self, command: str | Sequence[str], *, progress: Progress | None = None) -> Answer:
+        """Any command of the shared language, as a line or as words that need no quoting.
+
+        Long work calls `progress` with how much is done and how much there is.
+        """
+        return self._desk.handle(parse(command), progress=progress)
+
+    def change(self, command: str | Sequence[str]) -> Reply:
+        """As `execute`, for a command that changes something, so that the reply's type is known."""
+        request = parse(command)
+        if not request.changes_something:
+            raise Misuse(f"`{request.verb}` changes nothing. Give it to `execute`.")
+        return self._ask(request, Reply)
+
+    def run(self, script: str) -> list[Answer]:
+        """A command a line, all or nothing."""
+        from gloam.campaign.script import read_script, run_script
+
+        answers: list[Answer] = []
+        run_script(self._desk, read_script(script.split("\n")), answers.append)
+        return answers
+
+    def show(self, name: str | None = None) -> Standing:
+        return self._ask(Request("show", _words(name)), Standing)
+
+    def moves(self, name: str | None = None) -> Moves:
+        return self._ask(Request("moves", _words(name)), Moves)
+
+    def log(self, name: str | None = None, *, session: int | None = None, last: int | None = None) -> Log:
+        return self._ask(Request("log", _words(name), session=session, last=last), Log)
+
+    def _ask(self, request: Request, kind: type[A]) -> A:
+        answer = self._desk.handle(request)
+        assert isinstance(answer, kind)
+        return answer
+
+
+def _words(name: str | None) -> tuple[str, ...]:
+    return () if name is None else (name,)

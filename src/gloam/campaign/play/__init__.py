@@ -1,0 +1,1 @@
+"""Running a resolved command against the state of a campaign."""

@@ -1,0 +1,81 @@
+"""A preview of a command whose dice are not rolled yet: each character's chance of each stage."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from gloam.campaign.play import commands
+from gloam.campaign.play.perform import perform
+from gloam.campaign.play.steps import Play, Rule
+from gloam.campaign.play.world import Member, World
+from gloam.engine.branches import Middling, TooManyBranches, branches
+from gloam.engine.dice import Dice, Faces, Hand
+from gloam.engine.refusal import Disallowed
+from gloam.engine.turn import Turn
+from gloam.ledger.records import Line
+
+Chances = dict[int, dict[str, float]]
+
+
+class _Foresight(Play):
+    """Branches on each character's step alone, so that a party's branches add up and do not multiply."""
+
+    def __init__(self, world: World, hand: Hand) -> None:
+        super().__init__(world, Faces(hand, otherwise=Middling()), quiet=True)
+        self.hand = hand
+        self.chances: Chances = {}
+
+    def each(self, member: Member, rule: Rule, lead: str = "") -> None:
+        used = self.hand.used
+
+        def attempt(dice: Dice) -> Any:
+            self.hand.used = used
+            turn = Turn(Faces(self.hand, otherwise=dice), self.turn.table)
+            turn.subject = member.id
+            try:
+                return rule(turn, member.state)
+            except Disallowed:
+                return member.state
+
+        for state, chance in branches(attempt):
+            if stage := self.world.rules.stage(state):
+                stages = self.chances.setdefault(member.id, {})
+                stages[stage] = stages.get(stage, 0.0) + chance
+        self.hand.used = used
+        super().each(member, rule, lead)
+
+
+def chances_of(world: World, command: commands.Played, faces: tuple[str, ...]) -> Chances | None:
+    """Any faces given are used first. None if the dice can fall in too many ways."""
+    play = _Foresight(world, Hand(faces))
+    try:
+        perform(play, command)
+    except TooManyBranches:
+        return None
+    world.roll_back()
+    return play.chances
+
+
+def in_words(chance: float) -> str:
+    """`3 in 10` where that is exact and short, else a percentage."""
+    fraction = Fraction(chance).limit_denominator(100)
+    if abs(fraction - chance) < 1e-12 and 0 < fraction < 1:
+        top, bottom = fraction.as_integer_ratio()
+        return f"{top * 10 // bottom} in 10" if 10 % bottom == 0 else f"{top} in {bottom}"
+    return "under 0.1%" if chance < 0.001 else "over 99.9%" if chance > 0.999 else f"{chance:.1%}"
+
+
+def chance_lines(world: World, chances: Mapping[int, Mapping[str, float]] | None) -> list[Line]:
+    if chances is None:
+        return [Line(None, "note", "The dice can fall in too many ways to count. Give some with --roll.")]
+    lines = []
+    for character, stages in chances.items():
+        member = world.member(character)
+        now = member and world.rules.stage(member.state)
+        risks = [
+            f"{'certain' if len(stages) == 1 else in_words(chance)} to become {stage}"
+            for stage, chance in stages.items()
+            if stage != now
+        ]
+        lines.append(Line(character, "stage" if risks else "working", ", ".join(risks) or f"stays {now}"))
+    return lines

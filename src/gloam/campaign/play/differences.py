@@ -1,0 +1,90 @@
+"""Saying how a character, or the table, differs between two moments."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from msgspec import structs
+
+from gloam.campaign.play.world import CLOCK, TABLE, Member, World
+from gloam.engine.kinds import spelled
+from gloam.engine.params import plain_values
+from gloam.engine.ruleset import AnyRules
+from gloam.ledger.records import Line, Result
+
+Sheet = Mapping[str, Any]
+
+
+def sheet_of(rules: AnyRules, member: Member | None) -> Sheet:
+    return {"name": member.name, "retired": member.retired, **rules.sheet(member.state)} if member else {}
+
+
+def table_sheet(world: World) -> dict[str, Any]:
+    clock = structs.asdict(world.get(CLOCK))
+    del clock["veiled"]
+    return clock | plain_values(world.get(TABLE))
+
+
+def changed_fields(before: Sheet, after: Sheet) -> dict[str, list[Any]]:
+    return {
+        key: [before[key], value] for key, value in after.items() if key in before and before[key] != value
+    }
+
+
+def result_of(rules: AnyRules, member: Member, before: Sheet) -> Result:
+    after = sheet_of(rules, member)
+    score = None if after["stage"] is None else rules.score(member.state)
+    return Result(member.id, after["stage"], score, changed_fields(before, after))
+
+
+def change_lines(subject: int | None, changes: Mapping[str, list[Any]]) -> list[Line]:
+    """`morality 50 → 54, conflict 7 → 0`. A change of stage has a line of its own."""
+    parts = [
+        f"{field.replace('_', ' ')} {spelled(before) or 'none'} → {spelled(after) or 'none'}"
+        for field, (before, after) in changes.items()
+        if field != "stage"
+    ]
+    return [Line(subject, "working", ", ".join(parts))] if parts else []
+
+
+def stage_lines(rules: AnyRules, subject: int, before: str | None, after: str | None) -> list[Line]:
+    if before == after or after is None:
+        return []
+    meaning = next((stage.meaning for stage in rules.stages if stage.name == after), "")
+    return [Line(subject, "stage", f"{before or 'no stage'} → {after.upper()}. {meaning}".rstrip())]
+
+
+def compare(before: World, after: World, ids: Iterable[int]) -> tuple[list[Result], list[Line]]:
+    """What differs for these characters, the table and the rules."""
+    results, lines = [], []
+    for character in ids:
+        old, new = before.member(character), after.member(character)
+        if old and new:
+            result = result_of(after.rules, new, sheet_of(before.rules, old))
+            if result.changes:
+                results.append(result)
+                lines += change_lines(character, result.changes)
+                lines += stage_lines(after.rules, character, before.rules.stage(old.state), result.stage)
+        elif old or new:
+            results.append(result_of(after.rules, new, {}) if new else Result(character, None, None, {}))
+            lines.append(
+                Line(character, "event", "is in the campaign" if new else "is no longer in the campaign")
+            )
+    lines += change_lines(None, changed_fields(table_sheet(before), table_sheet(after)))
+    if before.book != after.book:
+        lines += change_lines(None, changed_settings(before.rules, after.rules))
+    return results, lines
+
+
+def changed_settings(before: AnyRules, after: AnyRules) -> dict[str, list[Any]]:
+    """Settings that differ, under dotted names. A row that comes or goes is one change."""
+    changes: dict[str, list[Any]] = {}
+
+    def walk(path: str, old: Any, new: Any) -> None:
+        if isinstance(old, dict) and isinstance(new, dict):
+            for key in old | new:
+                walk(f"{path}.{key}" if path else key, old.get(key, ""), new.get(key, ""))
+        elif old != new:
+            changes[path] = ["present" if isinstance(value, dict) else value for value in (old, new)]
+
+    walk("", before.setting_values(), after.setting_values())
+    return changes

@@ -1,0 +1,137 @@
+"""Commands that say who is in the campaign, how they stand, and under which rules. None rolls a die."""
+
+from typing import Any
+
+from msgspec import structs
+
+from gloam.campaign.play import commands
+from gloam.campaign.play.differences import change_lines, changed_fields, changed_settings, sheet_of
+from gloam.campaign.play.steps import Play
+from gloam.campaign.play.world import CLOCK, SEATS, TABLE, Rulebook, Seated
+from gloam.engine import limits
+from gloam.engine.clocks import Clock
+from gloam.engine.edits import edited_values
+from gloam.engine.kinds import spelled
+from gloam.engine.lines import make_character
+from gloam.engine.params import plain_values, struct_params
+from gloam.engine.refusal import Disallowed, Refusal, TooMuch
+from gloam.engine.state import Settings
+from gloam.ledger.records import Line
+from gloam.rules.catalogue import default_rules
+
+
+def _check_free(play: Play, name: str, character: int) -> None:
+    holder = play.world.named(name)
+    if holder and holder.id != character:
+        retired = ", who is retired" if holder.retired else ""
+        raise Refusal(
+            "exists", f"There is already a {holder.name}{retired}. Pick another name, or `rename` them."
+        )
+
+
+def add(play: Play, command: commands.Add) -> None:
+    world, rules = play.world, play.world.rules
+    _check_free(play, command.name, command.id)
+    if (seat := world.get(SEATS) + 1) > limits.CHARACTERS:
+        raise TooMuch(f"A campaign holds {limits.CHARACTERS:,} characters. Start another for more.")
+    play.turn.subject = None
+    try:
+        state = make_character(rules, edited_values(rules.add_fields, command.edits))
+    except Refusal as refusal:
+        raise refusal.within(command.name) from None
+    play.watch(command.id)
+    world.put(SEATS, seat)
+    world.seat(Seated(command.id, command.name, seat, False, state))
+    if play.quiet:
+        return
+    meter = rules.meter(state)
+    standing = f"{rules.stage(state)}, {meter.label} {meter.value}" if meter else ""
+    play.lines.append(
+        Line(command.id, "working", standing, "Joins as an NPC" if state.npc else "Joins the party")
+    )
+    for reminder in rules.reminders(state):
+        play.say(command.id, reminder, "gm")
+
+
+def set_fields(play: Play, command: commands.Set) -> None:
+    if command.id is None:
+        _set_table(play, command)
+        return
+    rules, member = play.world.rules, play.in_play(command.id, or_retired=True)
+    play.turn.subject = member.id
+    state = rules.edit(member.state, edited_values(rules.fields, command.edits, member.state, rules.shifted))
+    play.update(member, state)
+    changes = changed_fields(sheet_of(rules, member), sheet_of(rules, play.world.member(member.id)))
+    play.lines += change_lines(member.id, changes) or [Line(member.id, "working", "was so already")]
+    play.tell_stage(member, state)
+
+
+def _set_table(play: Play, command: commands.Set) -> None:
+    changes: dict[str, list[Any]] = {}
+    for key, before in ((TABLE, play.turn.table), (CLOCK, play.world.clock)):
+        edits = [edit for edit in command.edits if (edit.field in struct_params(Clock)) == (key == CLOCK)]
+        after = structs.replace(before, **edited_values(struct_params(type(before)), edits, before))
+        play.world.put(key, after)
+        changes |= changed_fields(plain_values(before), plain_values(after))
+    play.turn.table = play.world.get(TABLE)
+    play.lines += change_lines(None, changes) or [Line(None, "working", "The table was so already.")]
+
+
+def import_party(play: Play, command: commands.Import) -> None:
+    for step in command.steps:
+        if isinstance(step, commands.Add):
+            add(play, step)
+        else:
+            set_fields(play, step)
+
+
+def rename(play: Play, command: commands.Rename) -> None:
+    member = play.in_play(command.id, or_retired=True)
+    _check_free(play, command.name, member.id)
+    play.watch(member.id)
+    play.world.seat(structs.replace(member, name=command.name))
+    # An old name may have been an NPC's secret.
+    play.say(member.id, f"renamed from {member.name}", "gm")
+
+
+def retire(play: Play, command: commands.Retire) -> None:
+    member = play.in_play(command.id, or_retired=True)
+    play.turn.subject = member.id
+    if member.retired != command.back:
+        raise Disallowed("in play already." if command.back else "retired already.")
+    state = play.world.rules.settle(member.state) if command.back else member.state
+    play.update(structs.replace(member, retired=not command.back), state)
+    play.say(member.id, "returns to play" if command.back else "retires, and keeps their history")
+
+
+def change_rules(play: Play, command: commands.ChangeRules) -> None:
+    world, old, house = play.world, play.world.rules, command.house
+    rules = old
+    if house:
+        if house.base != world.book.base:
+            raise Refusal(
+                "bad-settings",
+                f"{house.name} builds on {house.base}, and this campaign plays {world.book.base}. "
+                "Start a new campaign to play it.",
+            )
+        manners = {name: getattr(old.settings, name) for name in struct_params(Settings)}
+        rules = default_rules(house.base).changed(manners)
+        for layer in house.layers:
+            rules = rules.changed(layer)
+    rules = rules.changed(command.changes).checked()
+    for member in world.party():
+        play.watch(member.id)
+    world.change_rules(Rulebook.of(world.book.base, house.name if house else world.book.name, rules))
+    play.turn.table = world.get(TABLE)
+    if house:
+        play.say(None, f"The rules are now {house.name}.")
+    changes = changed_settings(old, world.rules)
+    for name, (before, after) in changes.items():
+        play.say(None, f"{name}: {spelled(before) or 'none'} → {spelled(after) or 'none'}")
+    if not changes:
+        play.say(None, "No setting changes.")
+    for member in world.party():
+        play.turn.subject = member.id
+        state = world.rules.settle(member.state)
+        play.update(member, state)
+        play.tell_stage(member, state)

@@ -1,0 +1,98 @@
+"""Carrying one command through the rules, a step at a time, and gathering what happened."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import structs
+
+from gloam.campaign.play.differences import Sheet, result_of, sheet_of, stage_lines
+from gloam.campaign.play.world import TABLE, Member, World
+from gloam.engine.dice import Faces
+from gloam.engine.refusal import Disallowed, Refusal
+from gloam.engine.turn import Offer, Tone, Turn
+from gloam.ledger.records import Gift, Line, Result, Telling
+
+Rule = Callable[[Turn[Any], Any], Any]
+
+
+class Play:
+    """One command in progress. A `quiet` one changes the world and explains nothing."""
+
+    def __init__(
+        self, world: World, dice: Faces, *, quiet: bool = False, standing: Telling | None = None
+    ) -> None:
+        self.world = world
+        self.dice = dice
+        self.quiet = quiet
+        self.standing = standing  # an earlier telling of this `start`, whose gift to the table stands
+        self.turn: Turn[Any] = Turn(dice, world.get(TABLE), None if quiet else [])
+        self.lines: list[Line] = []
+        self.gift: Gift | None = None
+        self._before: dict[int, Sheet] = {}
+        self._yields: dict[int, tuple[int | None, Offer | None]] = {}
+
+    def in_play(self, character: int, *, or_retired: bool = False) -> Member:
+        member = self.world.member(character)
+        if member is None:
+            raise Refusal("unknown-name", "It names someone who is not in the campaign at that point.")
+        if member.retired and not or_retired:
+            self.turn.subject = character
+            raise Disallowed("retired. Bring them back with `retire NAME back=true`.")
+        return member
+
+    def say(self, subject: int | None, text: str, tone: Tone = "event") -> None:
+        self.lines.append(Line(subject, tone, text))
+
+    def watch(self, character: int) -> Sheet:
+        """Notes how a character stands before the command first touches them."""
+        if character not in self._before and not self.quiet:
+            self._before[character] = sheet_of(self.world.rules, self.world.member(character))
+        return self._before.get(character, {})
+
+    def update(self, member: Member, state: Any) -> None:
+        self.watch(member.id)
+        self.world.put(member.id, structs.replace(member, state=state))
+
+    def tell_stage(self, member: Member, state: Any) -> None:
+        if not self.quiet:
+            rules = self.world.rules
+            self.lines += stage_lines(rules, member.id, self.watch(member.id)["stage"], rules.stage(state))
+
+    def each(self, member: Member, rule: Rule, lead: str = "") -> None:
+        """A step for one character. `lead` names the move, if it is one."""
+        turn = self.turn
+        turn.subject, turn.amount, turn.offer = member.id, None, None
+        state = rule(turn, member.state)
+        self._gather(lead)
+        if lead or state != member.state:
+            self.update(member, state)
+            self.tell_stage(member, state)
+            self._yields[member.id] = turn.amount, turn.offer
+
+    def table(self, rule: Callable[[Turn[Any]], Any], lead: str = "") -> Any:
+        """A step for the table. Returns what the rule does."""
+        self.turn.subject = None
+        returned = rule(self.turn)
+        self._gather(lead)
+        return returned
+
+    def _gather(self, lead: str) -> None:
+        facts = self.turn.facts
+        if facts is None:
+            return
+        if lead and not (facts and facts[0].tone in ("working", "event")):
+            self.lines.append(Line(self.turn.subject, "event", lead))
+            lead = ""
+        for fact in facts:
+            self.lines.append(Line(fact.subject, fact.tone, fact.worded(), lead, fact.values.get("other")))
+            lead = ""
+        facts.clear()
+
+    def results(self) -> tuple[Result, ...]:
+        results = []
+        for character, before in self._before.items():
+            result = result_of(self.world.rules, self.world.get(character), before)
+            amount, offer = self._yields.get(character, (None, None))
+            if result.changes or not before or character in self._yields:
+                results.append(structs.replace(result, amount=amount, offer=offer))
+        return tuple(results)

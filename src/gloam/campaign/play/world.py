@@ -1,0 +1,201 @@
+"""A campaign's state in memory. Cells are read only when needed, so a move costs the same in any party."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, Generic, Protocol, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct, json
+
+from gloam.engine.clocks import Clock
+from gloam.engine.ruleset import AnyRules
+from gloam.engine.words import fold
+from gloam.ledger.records import NOTHING, Change, Key
+from gloam.rules.catalogue import rule_class
+
+C = TypeVar("C")
+
+RULES, TABLE, CLOCK, SEATS = "rules", "table", "clock", "seats"
+ORIGIN = "origin"  # the cells as `new` made them, from which `verify` replays
+
+
+class Seated(Struct, Generic[C], frozen=True, gc=False):
+    id: int
+    name: str
+    seat: int  # the order added
+    retired: bool
+    state: C
+
+
+Member = Seated[Any]
+
+
+class Rulebook(Struct, frozen=True):
+    """The rules in force, with every setting spelled out so that no later default can change them."""
+
+    base: str
+    name: str
+    settings: Raw
+
+    @classmethod
+    def of(cls, base: str, name: str, rules: AnyRules) -> "Rulebook":
+        return cls(base, name, Raw(json.encode(rules.settings)))
+
+
+class Source(Protocol):
+    def read(self, key: Key) -> bytes: ...
+
+    def character_ids(self) -> list[int]: ...
+
+    def character_named(self, folded: str) -> int | None: ...
+
+
+@lru_cache(maxsize=32)
+def _load_rules(stored: bytes) -> tuple[Rulebook, AnyRules, Any]:
+    book = json.decode(stored, type=Rulebook)
+    kind = rule_class(book.base)
+    rules = kind(json.decode(book.settings, type=kind.Settings))
+    return book, rules, json.Decoder(Seated[rules.Character] | None)  # type: ignore[name-defined]
+
+
+def first_cells(book: Rulebook, rules: AnyRules) -> dict[str, Raw]:
+    values = {RULES: book, TABLE: rules.Table(), CLOCK: Clock(), SEATS: 0}
+    return {key: Raw(json.encode(value)) for key, value in values.items()}
+
+
+class World:
+    """Changes gather until `take_changes` hands them over or `roll_back` drops them."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._stored: dict[Key, bytes] = {}  # each cell as of the latest `take_changes`
+        self._values: dict[Key, Any] = {}
+        self._dirty: dict[Key, None] = {}
+        self._ids: dict[str, int] = {}
+        self._all_ids: set[int] | None = None
+        self._use_rules(self._bytes(RULES))
+
+    def _use_rules(self, stored: bytes) -> None:
+        self.book, self.rules, self._members = _load_rules(stored)
+        self._values[RULES] = self.book
+
+    def _bytes(self, key: Key) -> bytes:
+        if key not in self._stored:
+            self._stored[key] = self._source.read(key)
+        return self._stored[key]
+
+    def decode(self, key: Key, stored: bytes) -> Any:
+        if isinstance(key, int):
+            return self._members.decode(stored)
+        return json.decode(
+            stored, type={TABLE: self.rules.Table, CLOCK: Clock, SEATS: int, RULES: Rulebook}[key]
+        )
+
+    def get(self, key: Key) -> Any:
+        if key not in self._values:
+            self._values[key] = self.decode(key, self._bytes(key))
+        return self._values[key]
+
+    def put(self, key: Key, value: Any) -> None:
+        self._values[key] = value
+        self._dirty[key] = None
+
+    @property
+    def clock(self) -> Clock:
+        clock: Clock = self.get(CLOCK)
+        return clock
+
+    def member(self, character: int) -> Member | None:
+        member: Member | None = self.get(character)
+        return member
+
+    def named(self, name: str) -> Member | None:
+        folded = fold(name)
+        character = self._ids.get(folded) or self._source.character_named(folded)
+        member = self.member(character) if character else None
+        return member if member and fold(member.name) == folded else None
+
+    def seat(self, member: Member) -> None:
+        """Puts a character who is new, or newly named."""
+        self.put(member.id, member)
+        self._ids[fold(member.name)] = member.id
+        if self._all_ids is not None:
+            self._all_ids.add(member.id)
+
+    def everyone(self) -> list[Member]:
+        """In the order added, the retired too."""
+        if self._all_ids is None:
+            self._all_ids = {*self._source.character_ids(), *self._ids.values()}
+        return sorted(filter(None, map(self.get, self._all_ids)), key=lambda member: member.seat)
+
+    def party(self) -> list[Member]:
+        """Everyone in play."""
+        return [member for member in self.everyone() if not member.retired]
+
+    def change_rules(self, book: Rulebook) -> None:
+        """Characters and the table are carried over field by field, since a track's fields can change."""
+        members, table = self.everyone(), self.get(TABLE)
+        self._use_rules(json.encode(book))
+        self.put(RULES, self.book)
+        self.put(TABLE, _recast(table, self.rules.Table))
+        for member in members:
+            self.put(
+                member.id, msgspec.structs.replace(member, state=_recast(member.state, self.rules.Character))
+            )
+
+    def take_changes(self) -> tuple[Change, ...]:
+        changes = []
+        for key in self._dirty:
+            before, after = self._bytes(key), json.encode(self._values[key])
+            if before != after:
+                self._stored[key] = after
+                changes.append(Change(key, Raw(before), Raw(after)))
+        self._dirty.clear()
+        return tuple(changes)
+
+    def roll_back(self) -> None:
+        keys = list(self._dirty)
+        self._dirty.clear()
+        self.load({key: self._bytes(key) for key in keys})
+
+    def load(self, cells: Mapping[Key, bytes]) -> None:
+        """Takes stored values as they are, running no rule."""
+        self._stored.update(cells)
+        if RULES in cells:
+            self._values.clear()
+            self._use_rules(self._stored[RULES])
+        for key in cells:
+            self._values.pop(key, None)
+            if isinstance(key, int) and self._stored[key] != NOTHING:
+                self._ids[fold(self.get(key).name)] = key
+                self._all_ids = None
+
+
+def _recast(value: Struct, kind: type[Struct]) -> Any:
+    if type(value) is kind:
+        return value
+    return kind(
+        **{
+            name: held
+            for name, held in msgspec.structs.asdict(value).items()
+            if name in kind.__struct_fields__
+        }
+    )
+
+
+class Snapshot:
+    """Cells held in memory, as they were at some point of the story."""
+
+    def __init__(self, cells: dict[Key, bytes]) -> None:
+        self.cells = cells
+        present = ((key, value) for key, value in cells.items() if isinstance(key, int) and value != NOTHING)
+        self._ids = {fold(json.decode(value, type=Seated[Raw]).name): key for key, value in present}
+
+    def read(self, key: Key) -> bytes:
+        return self.cells.get(key, NOTHING)
+
+    def character_ids(self) -> list[int]:
+        return list(self._ids.values())
+
+    def character_named(self, folded: str) -> int | None:
+        return self._ids.get(folded)

@@ -1,0 +1,93 @@
+"""Scripts: a command a line."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from msgspec import structs
+
+from gloam.campaign.desk import Desk
+from gloam.campaign.dispatch import answer, check_fresh
+from gloam.campaign.language.request import Request, parse
+from gloam.campaign.play.world import World
+from gloam.campaign.sitting import Progress, Sitting
+from gloam.campaign.view.replies import Answer
+from gloam.engine.dice import NeedsRoll
+from gloam.engine.refusal import Refusal
+
+Script = list[tuple[int, Request]]
+"""Requests with their line numbers."""
+
+PLAIN = Request("run")
+
+
+def command_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(lines, 1):
+        if (text := line.strip()) and not text.startswith("#"):
+            yield number, text
+
+
+def at_line(refusal: Refusal, number: int) -> Refusal:
+    return refusal.within(f"Line {number}", line=number)
+
+
+def read_line(line: str, options: Request = PLAIN) -> Request:
+    """`options` holds what was given to `run` itself, which reaches each line that changes something."""
+    request = parse(line)
+    if options is PLAIN or not request.changes_something:
+        return request
+    return structs.replace(
+        request,
+        note=options.note if request.note is None else request.note,
+        secret=request.secret or options.secret,
+        ask=request.ask or options.ask,
+    )
+
+
+def read_script(lines: Iterable[str], options: Request = PLAIN) -> Script:
+    script = []
+    for number, line in command_lines(lines):
+        try:
+            script.append((number, read_line(line, options)))
+        except Refusal as refusal:
+            raise at_line(refusal, number) from None
+    return script
+
+
+def run_script(
+    desk: Desk,
+    script: Sequence[tuple[int, Request]],
+    take: Callable[[Answer], None],
+    options: Request = PLAIN,
+    progress: Progress | None = None,
+) -> None:
+    """All or nothing. `take` gets each answer, which stands only once this returns.
+
+    A dry run rolls nothing, so it stops at the first line that lacks dice, with that line's chances.
+    """
+    with desk.sitting(writing=True, keep=not options.dry_run) as sitting:
+        check_fresh(sitting, options.if_revision)
+        for done, (number, request) in enumerate(script):
+            if progress:
+                progress(done, len(script))
+            try:
+                if not options.dry_run:
+                    take(answer(sitting, request))
+                elif not _rehearse(sitting, request, take):
+                    return
+            except Refusal as refusal:
+                refusal.revision = None
+                raise at_line(refusal, number) from None
+
+
+def _rehearse(sitting: Sitting, request: Request, take: Callable[[Answer], None]) -> bool:
+    try:
+        take(
+            answer(
+                sitting,
+                structs.replace(request, roll=request.roll or (), later_roll=request.later_roll or ()),
+            )
+        )
+    except NeedsRoll:
+        sitting.adopt(World(sitting.ledger.cells))
+        take(answer(sitting, structs.replace(request, dry_run=True)))
+        return False
+    return True

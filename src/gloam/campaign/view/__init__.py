@@ -1,0 +1,1 @@
+"""Replies, and the one filter that decides what each viewer may see."""

@@ -1,0 +1,104 @@
+"""`moves` and `rules`: declarations, described so that any interface can build a form from them."""
+
+from typing import Any
+
+from msgspec import structs
+
+from gloam.campaign.language.resolve import table_fields
+from gloam.campaign.play.world import TABLE, Member, World
+from gloam.campaign.view.replies import Input, Moves, Option, RulesInForce
+from gloam.campaign.view.sight import Sight
+from gloam.engine import kinds
+from gloam.engine.amounts import Expression
+from gloam.engine.moves import Move
+from gloam.engine.params import Param, Params, Rows, struct_params
+
+_TYPES: dict[type[kinds.Kind], Any] = {
+    kinds.Number: "number",
+    kinds.Flag: "flag",
+    kinds.Choice: "choice",
+    kinds.Texts: "texts",
+    kinds.Counts: "counts",
+    kinds.Who: "character",
+    Expression: "formula",
+    Rows: "rows",
+    kinds.Kind: "text",
+}
+
+
+def describe(param: Param) -> Input:
+    kind = param.kind
+    return Input(
+        param.name,
+        next(name for known, name in _TYPES.items() if isinstance(kind, known)),
+        kind.help,
+        kind.allowed(),
+        param.required,
+        None if param.required or param.default is None else kind.plain(param.default),
+        kind.low if isinstance(kind, kinds.Number) else None,
+        kind.high if isinstance(kind, kinds.Number) else None,
+        getattr(kind, "options", None) or getattr(kind, "keys", None) or getattr(kind, "suggestions", ()),
+        describe_all(struct_params(kind.row)) if isinstance(kind, Rows) else [],
+    )
+
+
+def describe_all(params: Params) -> list[Input]:
+    return [describe(param) for param in params.values()]
+
+
+def moves(sight: Sight, revision: int, member: Member | None, *, on_table: bool | None) -> Moves:
+    """One character's moves, the table's, or with `on_table` None all that the rules have."""
+    listed = [move for move in sight.world.rules.moves.values() if on_table in (None, move.on_table)]
+    if member and not sight.owns(member.id):
+        listed = [move for move in listed if move.actor]
+    options = [_option(sight, member, move) for move in listed]
+    return Moves(revision=revision, character=member.name if member else None, moves=options)
+
+
+def _option(sight: Sight, member: Member | None, move: Move) -> Option:
+    rules, why_not = sight.world.rules, None
+    arguments = [describe(param) for param in move.params.values() if sight.is_gm or not param.kind.gm_only]
+    if move.on_table:
+        why_not = rules.why_not(sight.world.get(TABLE), move)
+    elif member:
+        if reason := "retired." if member.retired else rules.why_not(member.state, move):
+            why_not = sight.reason(member.id, reason[:1].upper() + reason[1:])
+        if (pending := rules.pending(member.state)) and pending.move == move.name:
+            arguments = [
+                structs.replace(one, options=pending.options) if one.name == pending.argument else one
+                for one in arguments
+            ]
+    return Option(
+        move.name,
+        move.label,
+        move.group,
+        move.on_table,
+        "do" if sight.is_gm or move.by == "player" else "propose",
+        why_not is None,
+        why_not,
+        move.worth,
+        move.guide,
+        move.asks,
+        move.actor,
+        move.settings,
+        arguments,
+    )
+
+
+def rules_in_force(world: World, revision: int, *, with_template: bool) -> RulesInForce:
+    rules = world.rules
+    listing = RulesInForce(
+        revision=revision,
+        rules=world.book.name,
+        base=world.book.base,
+        settings=rules.setting_values(),
+        inputs=describe_all(rules.setting_params),
+        fields=describe_all(rules.fields),
+        add_fields=describe_all(rules.add_fields),
+        table_fields=describe_all(table_fields(rules)),
+    )
+    if not with_template:
+        return listing
+    from gloam.rules.template import template
+
+    return structs.replace(listing, template=template(rules, world.book.base))

@@ -1,0 +1,79 @@
+"""`log`: the story, as one viewer may read it."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from gloam.campaign.language.names import find_member
+from gloam.campaign.language.request import Request
+from gloam.campaign.play import commands
+from gloam.campaign.sitting import Sitting
+from gloam.campaign.view.replies import Log, Told
+from gloam.campaign.view.sight import Sight
+from gloam.ledger.records import Entry, Telling
+
+
+def told_to(sight: Sight, entry: Entry, telling: Telling | None = None) -> Told | None:
+    """An entry, or an earlier telling of it. None if the viewer may see nothing of it."""
+    status = "replaced" if telling else entry.status
+    telling = telling or entry.telling
+    facts = sight.facts(telling.lines)
+    if not sight.is_gm and (telling.secret or status != "live" or not facts):
+        return None
+    command = commands.loaded(telling.command)
+    # Other commands can hold an old name, a file's name or a field that is hidden.
+    open_book = isinstance(command, commands.Do | commands.End | commands.Next) and all(
+        map(sight.sees_numbers, telling.named)
+    )
+    return Told(
+        entry.number,
+        entry.stamp.at,
+        entry.stamp.author,
+        entry.stamp.link,
+        telling.session,
+        status,
+        command.words(sight.name)[0],
+        command.line(sight.name) if sight.is_gm or open_book else None,
+        telling.note if telling.note and all(map(sight.sees, telling.named)) else None,
+        telling.secret,
+        telling.corrected_by,
+        sight.dice(telling.dice),
+        [str(fact) for fact in facts],
+        facts,
+        sight.outcomes(telling.results),
+    )
+
+
+def log(sitting: Sitting, request: Request) -> Log:
+    story = sitting.ledger.story
+    character = find_member(sitting.sight, request.words[0]).id if request.words else None
+    if request.entry is not None:
+        entries: Iterable[Entry] = filter(None, [story.entry(request.entry)])
+    else:
+        start = None if request.before is None else sitting.entry(request.before).place - 1
+        entries = story.entries(
+            start=start,
+            backwards=True,
+            live=not request.all,
+            character=None if request.all else character,
+            session=request.session,
+        )
+    newest_first = _tell(sitting, entries, character, replaced=request.all)
+    page = list(islice(newest_first, request.last or None))
+    return Log(revision=sitting.revision, entries=page[::-1], more=next(newest_first, None) is not None)
+
+
+def _tell(
+    sitting: Sitting, entries: Iterable[Entry], character: int | None, *, replaced: bool
+) -> Iterator[Told]:
+    for entry in entries:
+        tellings: list[Telling | None] = [None]
+        if replaced:
+            seen = {entry.telling.lines}
+            for earlier in reversed(sitting.ledger.story.other_tellings(entry)):
+                if earlier.lines not in seen or earlier.corrected_by != entry.telling.corrected_by:
+                    seen.add(earlier.lines)
+                    tellings.append(earlier)
+        for telling in tellings:
+            about = character is None or character in (telling or entry.telling).characters()
+            if about and (told := told_to(sitting.sight, entry, telling)):
+                yield told

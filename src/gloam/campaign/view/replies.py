@@ -1,0 +1,200 @@
+"""What commands give back. Each is also its own JSON, so every field here is a promise."""
+
+from typing import Any, Literal
+
+from msgspec import UNSET, Struct, UnsetType, field
+
+from gloam.engine.display import Distance, Meter, Pending, Pile, Shade, Stage
+from gloam.engine.moves import Group
+from gloam.engine.turn import Offer, Tone
+
+
+class Said(Struct, frozen=True):
+    """One of `lines`, taken apart for an interface that styles it."""
+
+    who: str | None = field(name="for")
+    tone: Tone
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.who}: {self.text}" if self.who else self.text
+
+
+class Rolled(Struct, frozen=True):
+    who: str = field(name="for")  # a character's name, or "table"
+    why: str
+    sides: int
+    face: int
+    by: str  # "hand" or "gloam"
+    shows: str | UnsetType = UNSET
+
+
+class Outcome(Struct, frozen=True):
+    """What happened to one character. `changes` maps a field to its values before and after."""
+
+    name: str
+    stage: str | None
+    score: int | None
+    amount: int | None
+    changes: dict[str, list[Any]]
+    offer: Offer | None
+
+
+class Problem(Struct, frozen=True):
+    entry: int | None
+    message: str
+
+
+class Correction(Struct, frozen=True):
+    replayed: int  # how many entries
+    refused: list[Problem]
+    set_aside: list[Rolled]
+    upgrade: list[str]  # differences that come from a newer Gloam, not from the correction
+
+
+class Answer(Struct, frozen=True, kw_only=True):
+    ok: bool = True
+    revision: int
+
+
+class Reply(Answer, frozen=True, kw_only=True):
+    """To a command that changes something. In a dry run, `entry` is the number that it would get."""
+
+    entry: int | None = None
+    amount: int | None = None
+    dice: list[Rolled] = []
+    lines: list[str] = []
+    facts: list[Said] = []
+    results: list[Outcome] = []
+    dry_run: bool | UnsetType = UNSET
+    chances: dict[str, dict[str, float]] | UnsetType | None = UNSET
+    correction: Correction | UnsetType = UNSET
+    proposal: int | UnsetType = UNSET
+
+
+class Card(Struct, frozen=True):
+    """A character, ready to draw. What the viewer may not see is left empty."""
+
+    name: str
+    stage: str | None
+    shade: Shade | None
+    npc: bool
+    absent: bool
+    retired: bool
+    mine: bool
+    meter: Meter | None = None
+    counters: dict[str, int] = {}
+    effects: list[str] = []
+    distances: list[Distance] = []
+    reminders: list[str] = []
+    pending: Pending | None = None
+
+
+class Standing(Answer, frozen=True, kw_only=True):
+    """To `show`. `characters` holds each one's fields, and `cards` the same characters for drawing."""
+
+    rules: str
+    title: str
+    stages: list[Stage]
+    table: dict[str, Any]
+    piles: list[Pile]
+    characters: dict[str, dict[str, Any]]
+    cards: list[Card]
+    retired: list[str]
+
+
+class Input(Struct, frozen=True, omit_defaults=True):
+    """An argument, a field or a setting, described for a form."""
+
+    name: str
+    type: Literal["number", "flag", "choice", "text", "texts", "counts", "character", "formula", "rows"]
+    help: str
+    allowed: str
+    required: bool
+    default: Any
+    low: int | None = None
+    high: int | None = None
+    options: tuple[str, ...] = ()  # a choice's values, a map's keys, or suggestions for a list
+    columns: "list[Input]" = []  # of each row
+
+
+class Option(Struct, frozen=True):
+    """A move. `may` says whether the asker makes it or proposes it; `why_not` is null if it is allowed."""
+
+    name: str
+    label: str
+    group: Group
+    on_table: bool
+    may: Literal["do", "propose"]
+    allowed: bool
+    why_not: str | None
+    worth: str
+    guide: tuple[str, ...]
+    asks: bool
+    actor: str  # the argument that names who acts, if not the character moved
+    settings: tuple[str, ...]
+    arguments: list[Input]
+
+
+class Moves(Answer, frozen=True, kw_only=True):
+    character: str | None
+    moves: list[Option]
+
+
+class Told(Struct, frozen=True):
+    """An entry of the log. `command` is null for a viewer who may not see all that it holds."""
+
+    entry: int
+    at: str
+    author: str
+    link: str | None
+    session: int
+    status: str
+    verb: str
+    command: str | None
+    note: str | None
+    secret: bool
+    corrected_by: int | None
+    dice: list[Rolled]
+    lines: list[str]
+    facts: list[Said]
+    results: list[Outcome]
+
+
+class Log(Answer, frozen=True, kw_only=True):
+    entries: list[Told]
+    more: bool  # there are earlier entries than these
+
+
+class RulesInForce(Answer, frozen=True, kw_only=True):
+    """To `rules`: each setting's value, and descriptions of the settings and of the fields."""
+
+    rules: str
+    base: str
+    settings: dict[str, Any]
+    inputs: list[Input]
+    fields: list[Input]
+    add_fields: list[Input]
+    table_fields: list[Input]
+    template: str | UnsetType = UNSET
+
+
+class Proposal(Struct, frozen=True):
+    number: int
+    status: str
+    author: str
+    words: list[str]  # what follows `do`
+    summary: str
+    note: str
+
+
+class Proposals(Answer, frozen=True, kw_only=True):
+    proposals: list[Proposal]  # those that wait
+    settled: list[Proposal]  # the latest that were answered
+
+
+class Verdict(Answer, frozen=True, kw_only=True):
+    """To `verify`, when the file is sound."""
+
+    entries: int
+    lines: list[str]

@@ -1,0 +1,117 @@
+"""The allow-list. Whatever reaches a player, in any interface, has passed through here."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import UNSET, structs
+
+from gloam.campaign.actor import Actor
+from gloam.campaign.play.world import Member, World
+from gloam.campaign.view.replies import Outcome, Rolled, Said
+from gloam.engine.dice import Face
+from gloam.engine.refusal import Disallowed, Refusal
+from gloam.engine.turn import OTHER
+from gloam.ledger.cells import Cells
+from gloam.ledger.records import Line, Result
+
+
+class Sight:
+    """One actor's view of the campaign as it is now."""
+
+    def __init__(self, actor: Actor, world: World, cells: Cells) -> None:
+        self.actor = actor
+        self.world = world
+        self.cells = cells
+        self.is_gm = actor.is_gm
+
+    def sees(self, character: int) -> bool:
+        if self.is_gm:
+            return True
+        member = self.world.member(character)
+        return member is not None and not member.state.npc
+
+    def owns(self, character: int) -> bool:
+        return self.is_gm or (character in self.actor.characters and self.sees(character))
+
+    def sees_numbers(self, character: int) -> bool:
+        shown = self.world.rules.settings.players_see
+        return self.is_gm or (
+            self.sees(character) if shown == "all" else shown == "own" and self.owns(character)
+        )
+
+    def everyone(self) -> list[Member]:
+        return [member for member in self.world.everyone() if self.sees(member.id)]
+
+    def name(self, character: int) -> str:
+        if not self.sees(character):
+            return "someone"
+        member = self.world.member(character)
+        return member.name if member else self.cells.last_name(character)
+
+    def veiled(self) -> dict[str, Any]:
+        """The fields that a secret `start` keeps from this viewer, with their ordinary values."""
+        if self.is_gm or not self.world.clock.veiled:
+            return {}
+        return {name: param.default for name, param in self.world.rules.fields.items() if param.kind.veiled}
+
+    def state(self, member: Member) -> Any:
+        return structs.replace(member.state, **self.veiled())
+
+    def facts(self, lines: Iterable[Line]) -> list[Said]:
+        facts = []
+        for line in lines:
+            if line.subject is not None and not self.sees(line.subject):
+                continue
+            text = line.text if self._may_read(line) else ""
+            if line.other is not None:
+                text = text.replace(OTHER, self.name(line.other))
+            if text := f"{line.lead} · {text}" if line.lead and text else line.lead or text:
+                facts.append(Said(None if line.subject is None else self.name(line.subject), line.tone, text))
+        return facts
+
+    def _may_read(self, line: Line) -> bool:
+        if self.is_gm or line.tone == "gm":
+            return self.is_gm
+        if line.tone in ("event", "stage") or line.subject is None:
+            return True
+        if line.tone == "note":
+            return self.owns(line.subject) or self.sees_numbers(line.subject)
+        # Working that mentions another character may rest on that one's numbers.
+        return self.sees_numbers(line.subject) and (line.other is None or self.sees_numbers(line.other))
+
+    def dice(self, faces: Iterable[Face]) -> list[Rolled]:
+        return [
+            Rolled(
+                "table" if f.who is None else self.name(f.who), f.why, f.sides, f.face, f.by, f.shows or UNSET
+            )
+            for f in faces
+            if self.is_gm or (f.who is not None and self.sees_numbers(f.who))
+        ]
+
+    def outcomes(self, results: Iterable[Result]) -> list[Outcome]:
+        veiled, outcomes = self.veiled(), []
+        for result in results:
+            if not self.sees(result.id):
+                continue
+            numbers, own = self.sees_numbers(result.id), self.owns(result.id)
+            changes = {
+                field: values
+                for field, values in result.changes.items()
+                if self.is_gm or field == "stage" or (numbers and field != "name" and field not in veiled)
+            }
+            amount, offer = (result.amount, result.offer) if own or numbers else (None, None)
+            # Being listed at all would tell that something hidden had changed.
+            if numbers or changes or amount is not None or offer:
+                score = result.score if numbers else None
+                outcomes.append(Outcome(self.name(result.id), result.stage, score, amount, changes, offer))
+        return outcomes
+
+    def reason(self, character: int | None, reason: str) -> str:
+        """Why the rules refuse, which may quote numbers."""
+        if character is None or self.sees_numbers(character):
+            return reason
+        return "The rules do not allow that now. The GM can see why."
+
+    def screen(self, refusal: Refusal) -> None:
+        if isinstance(refusal, Disallowed):
+            refusal.message = self.reason(refusal.subject, refusal.message)

@@ -1,0 +1,62 @@
+"""`show`: where everyone stands."""
+
+from typing import Any
+
+from msgspec import structs
+
+from gloam.campaign.play.differences import table_sheet
+from gloam.campaign.play.world import TABLE, Member
+from gloam.campaign.view.replies import Card, Standing
+from gloam.campaign.view.sight import Sight
+
+
+def standing(sight: Sight, revision: int, members: list[Member] | None = None) -> Standing:
+    """Of the given characters, or of everyone in play."""
+    world, retired = sight.world, []
+    if members is None:
+        everyone = sight.everyone()
+        members = [member for member in everyone if not member.retired]
+        retired = [member.name for member in everyone if member.retired]
+    return Standing(
+        revision=revision,
+        rules=world.book.name,
+        title=world.rules.title,
+        stages=list(world.rules.stages),
+        table=table_sheet(world),
+        piles=world.rules.piles(world.get(TABLE)),
+        characters={member.name: _fields(sight, member) for member in members},
+        cards=[_card(sight, member) for member in members],
+        retired=retired,
+    )
+
+
+def _fields(sight: Sight, member: Member) -> dict[str, Any]:
+    sheet, veiled = sight.world.rules.sheet(sight.state(member)), sight.veiled()
+    shown = sheet if sight.sees_numbers(member.id) else ("stage", "npc", "absent")
+    return {field: sheet[field] for field in shown if field not in veiled} | {"retired": member.retired}
+
+
+def _card(sight: Sight, member: Member) -> Card:
+    rules, me = sight.world.rules, sight.state(member)
+    stage = rules.stage(me)
+    card = Card(
+        member.name,
+        stage,
+        next((known.shade for known in rules.stages if known.name == stage), None),
+        me.npc,
+        me.absent,
+        member.retired,
+        mine=member.id in sight.actor.characters,
+        pending=rules.pending(me) if sight.owns(member.id) else None,
+    )
+    if not sight.sees_numbers(member.id):
+        return card
+    values = {name: getattr(me, name) for name, param in rules.fields.items() if param.kind.counter and stage}
+    return structs.replace(
+        card,
+        meter=rules.meter(me),
+        counters={name: value for name, value in values.items() if value is not None},
+        effects=rules.effects(me),
+        distances=rules.distances(me),
+        reminders=rules.reminders(me) if sight.is_gm else [],
+    )

@@ -1,0 +1,48 @@
+"""Prompting for real dice. No transaction is open meanwhile: the command is sent again with each face."""
+
+import sys
+
+import click
+
+from gloam.campaign.language.request import Request
+from gloam.cli.common import say
+from gloam.engine.dice import ROLLED_MARK, DieRefusal, Hand, NeedsRoll, random_face
+from gloam.engine.refusal import printable
+
+
+class Asker:
+    def __init__(self) -> None:
+        self._asked: set[tuple[object, bool]] = set()
+
+    def with_die(self, request: Request, wanted: DieRefusal) -> Request:
+        """The request with one more face. Raises `wanted` again where asking is not the answer."""
+        later = bool(wanted.details.get("later"))
+        place = wanted.details.get("line"), later
+        given = request.later_roll if later else request.roll
+        if not isinstance(wanted, NeedsRoll) or not (given is None or request.ask or place in self._asked):
+            raise wanted
+        self._asked.add(place)
+        return request.with_face(wanted, _prompt(wanted))
+
+
+def _prompt(wanted: NeedsRoll) -> str:
+    die, about = wanted.die, wanted.details
+    where = f"Entry {about['entry']}, " if "entry" in about else ""
+    whose = "The GM" if wanted.subject is None else about["die"]["for"]
+    offer = "" if die.typed else "; Enter rolls it"
+    while True:
+        click.echo(
+            printable(f"{where}{whose}, {die.describe()} ({die.allowed()}{offer}): "), nl=False, err=True
+        )
+        typed = sys.stdin.readline()
+        if not typed:
+            click.echo(err=True)
+            raise wanted
+        if not typed.strip() and not die.typed:
+            return f"{ROLLED_MARK}{random_face(die.sides)}"
+        try:
+            Hand([typed.strip()])(None, die)
+        except DieRefusal:
+            say(f"That die shows {die.allowed()}.", colour="red", err=True)
+        else:
+            return typed.strip()

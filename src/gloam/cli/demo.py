@@ -1,0 +1,34 @@
+"""`gloam demo`."""
+
+from pathlib import Path
+
+import click
+from msgspec import structs
+
+from gloam.campaign.demo import free_path, play_demo
+from gloam.campaign.library import Campaign
+from gloam.cli.common import campaign_option, echo, json_option, named_campaign, print_json, say, wants_json
+from gloam.cli.drawing import draw
+from gloam.cli.new import WithRuleSets, complete_rules
+from gloam.engine.lines import quote_word
+from gloam.rules.catalogue import BUILT_IN
+from gloam.rules.house import find_rules
+
+
+@click.command("demo", cls=WithRuleSets, epilog="\b\nExamples:\n  gloam demo\n  gloam demo marks")
+@click.argument("rules", default=next(iter(BUILT_IN)), shell_complete=complete_rules)
+@campaign_option
+@json_option
+def command(rules: str) -> None:
+    """Play a sample party into a new campaign, demo.gloam unless you name one, and show the result."""
+    path = named_campaign() or free_path(Path(), "demo")
+    play_demo(path, find_rules(rules))
+    with Campaign.open(path) as campaign:
+        if wants_json():
+            print_json({**structs.asdict(campaign.show()), "campaign": str(path)})
+            return
+        draw(campaign.log())
+        echo()
+        draw(campaign.show())
+    echo()
+    say(f"That is now {path}. Carry on with `gloam serve -c {quote_word(str(path))}`, or `gloam --help`.")

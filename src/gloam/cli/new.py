@@ -1,0 +1,55 @@
+"""`gloam new`."""
+
+from pathlib import Path
+
+import click
+
+from gloam.campaign.library import Campaign
+from gloam.cli.common import campaign_option, json_option, named_campaign, print_json, say, wants_json
+from gloam.engine.lines import read_settings
+from gloam.engine.refusal import Misuse
+from gloam.rules.house import find_rules, playable_rules
+
+EXAMPLES = """\b
+Examples:
+  gloam new ffg
+  gloam new d20 dice=ask -c sith.gloam
+  gloam new house.toml"""
+
+
+def complete_rules(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    return [house.name for house in playable_rules() if house.name.startswith(incomplete.lower())]
+
+
+class WithRuleSets(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Rule sets"):
+            formatter.write_dl([(house.name, house.summary) for house in playable_rules()])
+        super().format_epilog(ctx, formatter)
+
+
+@click.command("new", cls=WithRuleSets, epilog=EXAMPLES)
+@click.argument("rules", required=False, metavar="RULES", shell_complete=complete_rules)
+@click.argument("settings", nargs=-1, metavar="[SETTING=VALUE]...")
+@campaign_option
+@json_option
+def command(rules: str | None, settings: tuple[str, ...]) -> None:
+    """Start a campaign under a rule set, or a TOML file of house rules. It never overwrites."""
+    if rules is None:
+        ids = ", ".join(house.name for house in playable_rules())
+        raise Misuse(f"Say which rules to play: {ids}, or a TOML file. `gloam new --help` explains each.")
+    changes = read_settings(find_rules(rules).build().setting_params, settings)
+    with Campaign.create(named_campaign() or Path("campaign.gloam"), rules, **changes) as campaign:
+        standing = campaign.show()
+    if wants_json():
+        print_json(
+            {
+                "ok": True,
+                "revision": standing.revision,
+                "campaign": str(campaign.path),
+                "rules": standing.rules,
+            }
+        )
+    else:
+        say(f"Started {campaign.path}, under {standing.title} ({standing.rules}).")
+        say("Next: `gloam add NAME` for each character, or `gloam serve` for the web table.", dim=True)

@@ -1,0 +1,122 @@
+"""`gloam run`."""
+
+import io
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import Any
+
+import click
+from msgspec import json
+
+from gloam.campaign.desk import Desk
+from gloam.campaign.language.request import Request, read_option
+from gloam.campaign.script import Script, at_line, command_lines, read_line, read_script, run_script
+from gloam.campaign.view.replies import Answer
+from gloam.cli.asking import Asker
+from gloam.cli.common import (
+    campaign_option,
+    campaign_path,
+    complain,
+    json_option,
+    print_json,
+    progress_bar,
+    say,
+    wants_json,
+)
+from gloam.cli.drawing import draw
+from gloam.cli.shared import given_options, option_params
+from gloam.engine import limits
+from gloam.engine.dice import DieRefusal
+from gloam.engine.refusal import Misuse, Refusal
+from gloam.rules.files import decode, read_bytes
+
+STDIN = "-"
+EXAMPLES = "\b\nExamples:\n  gloam run evening.txt\n  gloam run - --json --keep-going"
+
+
+@click.command(
+    "run", params=option_params(("ask", "note", "secret", "dry-run", "if-revision")), epilog=EXAMPLES
+)
+@click.argument("file", type=click.Path(readable=False), metavar="FILE|-")
+@click.option(
+    "--keep-going", is_flag=True, help="Answer each line as it arrives, and carry on past a refusal."
+)
+@campaign_option
+@json_option
+def command(file: str, keep_going: bool, **flags: Any) -> int:
+    """Run a script, a command a line, all or nothing. Dice go on the lines, with --roll."""
+    given = given_options(flags)
+    options = Request(
+        "run", **{name.replace("-", "_"): read_option(name, value) for name, value in given.items()}
+    )
+    if keep_going and (options.dry_run or options.if_revision is not None):
+        raise Misuse(
+            "--keep-going records each line as it comes, so put --dry-run or --if-revision on the lines."
+        )
+    with Desk(campaign_path()) as desk:
+        if keep_going:
+            return _line_by_line(desk, _arriving() if file == STDIN else _lines(file), options)
+        _all_or_nothing(desk, read_script(_lines(file), options), options, may_ask=file != STDIN)
+    return 0
+
+
+def _lines(file: str) -> Iterator[str]:
+    data = read_bytes(sys.stdin.buffer if file == STDIN else Path(file), limits.FILE_BYTES)
+    return io.StringIO(decode(data, "The input" if file == STDIN else file), newline=None)
+
+
+def _arriving() -> Iterator[str]:
+    stream = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape")
+    while line := stream.readline(limits.FILE_BYTES):
+        yield line
+
+
+def _line_by_line(desk: Desk, lines: Iterator[str], options: Request) -> int:
+    status = 0
+    for number, line in command_lines(lines):
+        try:
+            answer = desk.handle(read_line(line, options))
+        except Refusal as refusal:
+            complain(at_line(refusal, number), as_json=wants_json())
+            status = 1
+        else:
+            (print_json if wants_json() else draw)(answer)
+    return status
+
+
+def _all_or_nothing(desk: Desk, script: Script, options: Request, *, may_ask: bool) -> None:
+    asker = Asker()
+    while True:
+        try:
+            _run_then_print(desk, script, options)
+            return
+        except DieRefusal as wanted:
+            if wants_json() or not may_ask:
+                raise
+            script = [
+                (number, asker.with_die(request, wanted) if number == wanted.details["line"] else request)
+                for number, request in script
+            ]
+
+
+def _run_then_print(desk: Desk, script: Script, options: Request) -> None:
+    """Answers wait on disk, since they are true only once the whole script has been recorded."""
+    kinds: list[type[Answer]] = []
+    with SpooledTemporaryFile(limits.FILE_BYTES) as spool:
+
+        def keep(answer: Answer) -> None:
+            kinds.append(type(answer))
+            spool.write(json.encode(answer) + b"\n")
+
+        with progress_bar("Running") as progress:
+            run_script(desk, script, keep, options, progress)
+        spool.seek(0)
+        if wants_json():
+            sys.stdout.buffer.writelines(spool)
+            return
+        for kind, line in zip(kinds, spool, strict=True):
+            draw(json.decode(line, type=kind))
+    if options.dry_run:
+        say(f"A dry run of {len(kinds)} of {len(script)} commands: nothing was rolled or recorded.", dim=True)

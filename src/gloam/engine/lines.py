@@ -1,0 +1,89 @@
+"""The words of a command: splitting a line, and reading `key=value`."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from gloam.engine import limits
+from gloam.engine.edits import edited_values, read_edits
+from gloam.engine.moves import Move
+from gloam.engine.params import Params, with_defaults
+from gloam.engine.refusal import Misuse, TooMuch, quoted
+from gloam.engine.ruleset import AnyRules
+from gloam.engine.words import pick
+
+_QUOTES = '"“”„'
+_GROUP = re.compile(f'[{_QUOTES}]((?:""|[^{_QUOTES}])*+)[{_QUOTES}]')
+_WORD = re.compile(f"(?:[^\\s{_QUOTES}]++|{_GROUP.pattern})++|[{_QUOTES}]")
+
+
+def split_words(line: str) -> list[str]:
+    """Only double quotes group words, straight or curly. Inside them, `""` is a quote mark."""
+    if len(line) > limits.LINE:
+        raise TooMuch(f"That command is over {limits.LINE:,} characters long. Shorten it.")
+    if not any(mark in line for mark in _QUOTES):
+        return line.split()
+    words = [found[0] for found in _WORD.finditer(line)]
+    if any(word in _QUOTES for word in words):
+        raise Misuse("A double quote is opened and never closed. Close it, or leave it out.")
+    return [_GROUP.sub(lambda group: group[1].replace('""', '"'), word) for word in words]
+
+
+def quote_word(word: str) -> str:
+    """The word as a line must spell it."""
+    if word and not re.search(f"[\\s{_QUOTES}]", word):
+        return word
+    return '"' + re.sub(f"[{_QUOTES}]", '""', word) + '"'
+
+
+def read_pairs(words: Iterable[str]) -> dict[str, str]:
+    pairs = {}
+    for word in words:
+        key, equals, value = word.partition("=")
+        if not key or not equals:
+            raise Misuse(
+                f"{quoted(word)} is not of the form key=value. Put quotes round a value with spaces."
+            )
+        if key in pairs:
+            raise Misuse(f"{key} is given twice. Keep one.")
+        pairs[key] = value
+    return pairs
+
+
+def named_pairs(params: Params, words: Iterable[str], what: str) -> dict[str, str]:
+    """Typed pairs under their declared names, their values still as text."""
+    pairs = read_pairs(words).items()
+    return read_pairs(f"{pick(key, params, what).name}={value}" for key, value in pairs)
+
+
+def read_arguments(move: Move, words: Iterable[str]) -> dict[str, Any]:
+    """The checked arguments that were given, without defaults."""
+    pairs = named_pairs(move.params, words, "argument")
+    return {name: move.params[name].kind.read(text, name) for name, text in pairs.items()}
+
+
+def read_settings(params: Params, words: Iterable[str]) -> dict[str, Any]:
+    """Typed settings as a file would nest them: `deeds.lie=2` is `{"deeds": {"lie": "2"}}`."""
+    changes: dict[str, Any] = {}
+    for key, value in read_pairs(words).items():
+        first, *rest = key.split(".", 3)
+        *parents, leaf = [pick(first, params, "setting").name, *rest]
+        level = changes
+        for parent in parents:
+            level = level.setdefault(parent, {})
+            if not isinstance(level, dict):
+                break
+        if not isinstance(level, dict) or leaf in level:
+            raise Misuse(f"{key} is given twice. Keep one.")
+        level[leaf] = value
+    return changes
+
+
+def make_character(rules: AnyRules, values: dict[str, Any]) -> Any:
+    with_defaults(rules.add_fields, values)
+    return rules.create(values)
+
+
+def read_character(rules: AnyRules, words: Iterable[str]) -> Any:
+    """A character from the words that `add` takes after a name."""
+    return make_character(rules, edited_values(rules.add_fields, read_edits(rules.add_fields, words)))

@@ -1,0 +1,62 @@
+"""The present state, stored so that opening a campaign runs no rule."""
+
+from collections.abc import Iterable
+from sqlite3 import Connection
+
+from msgspec import Struct, json
+
+from gloam.engine.words import fold
+from gloam.ledger.records import NOTHING, Change, Key
+
+
+class _Named(Struct):
+    name: str
+
+
+class Cells:
+    """Each cell is a JSON value, and `null` where there is none."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def read(self, key: Key) -> bytes:
+        source = "characters WHERE id" if isinstance(key, int) else "state WHERE key"
+        row = self._db.execute(f"SELECT CAST(value AS BLOB) FROM {source} = ?", (key,)).fetchone()
+        return (row and row[0]) or NOTHING
+
+    def read_all(self) -> dict[Key, bytes]:
+        query = """SELECT key, CAST(value AS BLOB) FROM state
+            UNION ALL SELECT id, CAST(value AS BLOB) FROM characters WHERE value IS NOT NULL"""
+        return dict(self._db.execute(query))
+
+    def character_ids(self) -> list[int]:
+        return [row[0] for row in self._db.execute("SELECT id FROM characters WHERE value IS NOT NULL")]
+
+    def character_named(self, folded: str) -> int | None:
+        if not folded.isprintable():
+            folded = folded.encode(errors="replace").decode()
+        row = self._db.execute("SELECT id FROM characters WHERE folded = ?", (folded,)).fetchone()
+        return row[0] if row else None
+
+    def last_name(self, character: int) -> str:
+        """Also for one whose `add` was taken back."""
+        row = self._db.execute("SELECT name FROM characters WHERE id = ?", (character,)).fetchone()
+        return row[0] if row else "someone"
+
+    def unused_id(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(id), 0) + 1 FROM characters").fetchone()[0])
+
+    def write(self, key: Key, value: bytes) -> None:
+        if isinstance(key, str):
+            self._db.execute("REPLACE INTO state VALUES (?, ?)", (key, value.decode()))
+        elif value == NOTHING:
+            self._db.execute("UPDATE characters SET folded = NULL, value = NULL WHERE id = ?", (key,))
+        else:
+            name = json.decode(value, type=_Named).name
+            self._db.execute(
+                "REPLACE INTO characters VALUES (?, ?, ?, ?)", (key, name, fold(name), value.decode())
+            )
+
+    def apply(self, changes: Iterable[Change]) -> None:
+        for change in changes:
+            self.write(change.key, bytes(change.after))

@@ -1,0 +1,66 @@
+"""What can be wrong with a campaign file, in a GM's words."""
+
+import sqlite3
+from pathlib import Path
+
+from gloam.engine.refusal import Refusal
+
+WAIT_SECONDS = 60
+
+
+class FileFault(Refusal):
+    """The file, not the command, is the trouble."""
+
+
+def missing(path: Path) -> FileFault:
+    return FileFault(
+        "missing-campaign", f"There is no campaign at {path}. Check the path, or start one with `gloam new`."
+    )
+
+
+def exists(path: Path) -> FileFault:
+    return FileFault("exists", f"{path} exists already, and Gloam never overwrites. Choose another name.")
+
+
+def foreign(path: Path) -> FileFault:
+    return FileFault(
+        "foreign-file", f"{path} is not a Gloam campaign, and was left untouched. Check the path."
+    )
+
+
+def newer(path: Path, found: int, known: int) -> FileFault:
+    return FileFault(
+        "newer-campaign",
+        f"{path} is from a newer Gloam (format {found}; this one reads up to {known}). Upgrade to open it.",
+    )
+
+
+def damaged(path: Path, detail: object) -> FileFault:
+    return FileFault(
+        "damaged-campaign", f"{path} is damaged ({detail}), and was left untouched. Go back to a backup."
+    )
+
+
+def unwritable(path: Path, reason: object) -> FileFault:
+    return FileFault(
+        "cannot-write",
+        f"{path} cannot be written ({reason}), so nothing was changed. "
+        "Check that its folder exists, that neither is read-only, and that the disk has room.",
+    )
+
+
+def explain(path: Path, error: sqlite3.Error) -> FileFault:
+    match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+        case sqlite3.SQLITE_NOTADB:
+            return foreign(path)
+        case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+            return FileFault(
+                "busy", f"Another program has held {path} for {WAIT_SECONDS} seconds. Close it and retry."
+            )
+        case sqlite3.SQLITE_FULL:
+            return unwritable(path, "the disk is full")
+        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
+            return unwritable(path, "it is read-only")
+        case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN:
+            return unwritable(path, error)
+    return damaged(path, error)

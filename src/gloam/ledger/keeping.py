@@ -1,0 +1,95 @@
+"""What the file keeps outside the ledger: receipts, proposals, tokens and bindings."""
+
+from sqlite3 import Connection
+from typing import Literal
+
+from msgspec import Raw, Struct, json
+
+ProposalStatus = Literal["open", "approved", "declined"]
+
+
+class Receipts:
+    """Replies kept under a client's key, so that a repeated request acts once."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def find(self, key: str) -> tuple[str, str] | None:
+        """The request and its reply."""
+        row = self._db.execute("SELECT request, reply FROM receipts WHERE key = ?", (key,)).fetchone()
+        return (row[0], row[1]) if row else None
+
+    def keep(self, key: str, request: str, reply: str) -> None:
+        self._db.execute("INSERT INTO receipts VALUES (?, ?, ?)", (key, request, reply))
+
+
+class Proposed(Struct, frozen=True):
+    command: Raw
+    author: str
+    note: str
+    characters: tuple[int, ...]  # the proposer's own, whose players may follow it
+
+
+class Proposals:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def add(self, proposed: Proposed) -> int:
+        body = json.encode(proposed).decode()
+        return self._db.execute("INSERT INTO proposals VALUES (NULL, 'open', ?)", (body,)).lastrowid or 0
+
+    def open(self) -> dict[int, Proposed]:
+        rows = self._db.execute("SELECT number, body FROM proposals WHERE status = 'open' ORDER BY number")
+        return {number: json.decode(body, type=Proposed) for number, body in rows}
+
+    def settled(self, latest: int) -> list[tuple[int, ProposalStatus, Proposed]]:
+        query = (
+            "SELECT number, status, body FROM proposals WHERE status != 'open' ORDER BY number DESC LIMIT ?"
+        )
+        rows = self._db.execute(query, (latest,)).fetchall()
+        return [(number, status, json.decode(body, type=Proposed)) for number, status, body in reversed(rows)]
+
+    def close(self, number: int, status: ProposalStatus) -> None:
+        self._db.execute("UPDATE proposals SET status = ? WHERE number = ?", (status, number))
+
+
+class Tokens:
+    """Hashes only. A token itself is shown once and never stored."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def add(self, hashed: str, role: str, character: int | None) -> None:
+        self._db.execute("INSERT INTO tokens VALUES (?, ?, ?)", (hashed, role, character))
+
+    def find(self, hashed: str) -> tuple[str, int | None] | None:
+        row = self._db.execute("SELECT role, character FROM tokens WHERE hash = ?", (hashed,)).fetchone()
+        return (row[0], row[1]) if row else None
+
+    def counts(self) -> dict[tuple[str, int | None], int]:
+        rows = self._db.execute("SELECT role, character, count(*) FROM tokens GROUP BY role, character")
+        return {(role, character): count for role, character, count in rows}
+
+    def revoke(self, role: str, character: int | None, keep: str = "") -> int:
+        query = "DELETE FROM tokens WHERE role = ? AND character IS ? AND hash != ?"
+        return self._db.execute(query, (role, character, keep)).rowcount
+
+
+class Bindings:
+    """Text under a key, for what ties the campaign to a chat service."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def get(self, key: str) -> str | None:
+        row = self._db.execute("SELECT value FROM bindings WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else None
+
+    def under(self, prefix: str) -> dict[str, str]:
+        return dict(self._db.execute("SELECT key, value FROM bindings WHERE instr(key, ?) = 1", (prefix,)))
+
+    def put(self, key: str, value: str) -> None:
+        self._db.execute("REPLACE INTO bindings VALUES (?, ?)", (key, value))
+
+    def remove(self, key: str) -> None:
+        self._db.execute("DELETE FROM bindings WHERE key = ?", (key,))

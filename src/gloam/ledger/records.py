@@ -1,0 +1,108 @@
+"""What an entry stores. These shapes are part of the file format."""
+
+from typing import Any, Literal
+
+from msgspec import Raw, Struct
+
+from gloam.engine.dice import Face
+from gloam.engine.turn import Offer, Tone
+
+Key = int | str
+"""A cell of state: a character's id, or the name of something that the table holds."""
+
+NOTHING = b"null"
+
+Status = Literal["live", "undone", "voided", "skipped", "meta"]
+"""`meta` is an undo, a redo or a correction: about the story, not part of it."""
+
+
+class Change(Struct, frozen=True, array_like=True):
+    key: Key
+    before: Raw
+    after: Raw
+
+
+class Shift(Struct, frozen=True, array_like=True, gc=False):
+    """How an undo or a correction moved another entry: its status and telling, before and after."""
+
+    entry: int
+    before: tuple[Status, int]
+    after: tuple[Status, int]
+
+
+class Line(Struct, frozen=True, array_like=True, gc=False):
+    """A worded fact. `lead` is the deed without its numbers; `other` is the id behind `{other}`."""
+
+    subject: int | None
+    tone: Tone
+    text: str
+    lead: str = ""
+    other: int | None = None
+
+
+class Result(Struct, frozen=True, array_like=True):
+    """What an entry did to one character. `changes` maps a field to its values before and after."""
+
+    id: int
+    stage: str | None
+    score: int | None
+    changes: dict[str, list[Any]]
+    amount: int | None = None
+    offer: Offer | None = None
+
+
+class Gift(Struct, frozen=True):
+    """What the table's step of a `start` gave, with how many of the entry's faces and lines were its."""
+
+    table: Raw
+    fields: dict[int, dict[str, Any]]
+    faces: int
+    lines: int
+    stands: bool = False  # kept through a correction, so running the step again might differ
+
+
+class Telling(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A command and its outcome. A correction gives an entry a new telling and keeps the old one."""
+
+    command: Raw
+    session: int
+    named: tuple[int, ...] = ()  # the characters that the command names
+    note: str = ""
+    secret: bool = False
+    dice: tuple[Face, ...] = ()
+    spare: tuple[Face, ...] = ()  # rolled once and no longer needed
+    lines: tuple[Line, ...] = ()
+    results: tuple[Result, ...] = ()
+    changes: tuple[Change, ...] = ()
+    shifts: tuple[Shift, ...] = ()
+    gift: Gift | None = None
+    corrected_by: int | None = None  # the correction that wrote this command
+
+    def characters(self) -> list[int]:
+        subjects = (line.subject for line in self.lines if line.subject is not None)
+        return sorted({*self.named, *subjects, *(result.id for result in self.results)})
+
+
+class Stamp(Struct, frozen=True):
+    """When an entry was made, by whom, and where."""
+
+    at: str
+    author: str
+    link: str | None = None
+
+
+class Head(Struct, frozen=True):
+    """The ledger after some entry: its number, and what `undo` and `redo` would then reverse."""
+
+    revision: int = 0
+    done: int | None = None
+    undone: int | None = None
+
+
+class Entry(Struct, frozen=True):
+    number: int
+    stamp: Stamp
+    place: int
+    status: Status
+    telling_id: int
+    telling: Telling

@@ -1,0 +1,29 @@
+"""The file's layout. Format N is what the first N migrations make; a released one is never edited."""
+
+APPLICATION_ID = 0x474C4F4D  # "GLOM"
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        # The present state. A character whose `add` was taken back keeps a row, so ids are never reused.
+        "CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID",
+        "CREATE TABLE characters (id INTEGER PRIMARY KEY, name TEXT NOT NULL, folded TEXT, value TEXT)",
+        "CREATE INDEX characters_by_name ON characters (folded)",
+        # The ledger proper. Rows are only ever added. `done` and `undone` are the tops of the undo and
+        # redo stacks after that entry.
+        """CREATE TABLE entries (number INTEGER PRIMARY KEY, at TEXT NOT NULL, author TEXT NOT NULL,
+            link TEXT, done INTEGER, undone INTEGER)""",
+        """CREATE TABLE tellings (id INTEGER PRIMARY KEY, entry INTEGER NOT NULL, session INTEGER NOT NULL,
+            who TEXT NOT NULL, body TEXT NOT NULL)""",
+        "CREATE INDEX tellings_by_entry ON tellings (entry)",
+        # Where each entry stands in the corrected story, and which of its tellings holds.
+        """CREATE TABLE story (entry INTEGER PRIMARY KEY, place INTEGER NOT NULL, status TEXT NOT NULL,
+            telling INTEGER NOT NULL)""",
+        "CREATE INDEX story_by_place ON story (place)",
+        # Outside the ledger: untouched by undo and export.
+        "CREATE TABLE tokens (hash TEXT PRIMARY KEY, role TEXT NOT NULL, character INTEGER) WITHOUT ROWID",
+        "CREATE TABLE bindings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
+        "CREATE TABLE receipts (key TEXT PRIMARY KEY, request TEXT NOT NULL, reply TEXT NOT NULL)",
+        "CREATE TABLE proposals (number INTEGER PRIMARY KEY, status TEXT NOT NULL, body TEXT NOT NULL)",
+        "CREATE INDEX proposals_by_status ON proposals (status)",
+    ),
+)

@@ -1,0 +1,100 @@
+"""The entries, and the order and tellings that make up the corrected story."""
+
+from collections.abc import Iterable, Iterator
+from sqlite3 import Connection
+from typing import Any
+
+from msgspec import json
+
+from gloam.ledger.records import Entry, Head, Shift, Stamp, Status, Telling
+
+_PAGE = 200
+_SELECT = """SELECT number, at, author, link, place, status, telling, CAST(body AS BLOB) FROM story
+    CROSS JOIN tellings ON tellings.id = telling CROSS JOIN entries ON number = story.entry"""
+_tellings = json.Decoder(Telling)
+
+
+def _entry(row: Any) -> Entry:
+    number, at, author, link, place, status, telling_id, body = row
+    return Entry(number, Stamp(at, author, link), place, status, telling_id, _tellings.decode(body))
+
+
+class Story:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def head(self, after: int | None = None) -> Head:
+        """The head now, or as it was after an earlier entry."""
+        where, values = ("", ()) if after is None else ("WHERE number <= ?", (after,))
+        query = f"SELECT number, done, undone FROM entries {where} ORDER BY number DESC LIMIT 1"
+        return Head(*self._db.execute(query, values).fetchone() or ())
+
+    def entry(self, number: int) -> Entry | None:
+        row = self._db.execute(f"{_SELECT} WHERE story.entry = ?", (number,)).fetchone()
+        return _entry(row) if row else None
+
+    def entries(
+        self,
+        *,
+        start: int | None = None,
+        backwards: bool = False,
+        live: bool = True,
+        character: int | None = None,
+        session: int | None = None,
+    ) -> Iterator[Entry]:
+        """Entries in story order from the place `start`, a page at a time so that no cursor stays open."""
+        tests = [f"place {'<=' if backwards else '>='} :place"]
+        tests += ["status = 'live'"] * live
+        tests += ["instr(who, :who)"] * (character is not None) + ["session = :session"] * (
+            session is not None
+        )
+        order = "DESC" if backwards else "ASC"
+        query = f"{_SELECT} WHERE {' AND '.join(tests)} ORDER BY place {order} LIMIT :size"
+        place = start if start is not None else 2**62 if backwards else 0
+        size = 32  # the latest page of the log should not pay for more
+        while True:
+            values = {"place": place, "who": f",{character},", "session": session, "size": size}
+            rows = self._db.execute(query, values).fetchall()
+            yield from map(_entry, rows)
+            if len(rows) < size:
+                return
+            place, size = rows[-1][4] + (-1 if backwards else 1), _PAGE
+
+    def count_from(self, place: int) -> int:
+        query = "SELECT count(*) FROM story WHERE place >= ? AND status = 'live'"
+        return int(self._db.execute(query, (place,)).fetchone()[0])
+
+    def count_missing(self) -> int:
+        """How many entry numbers lack an entry, a place in the story or a telling."""
+        query = """SELECT count(*) FROM story
+            JOIN tellings ON tellings.id = telling JOIN entries ON number = story.entry"""
+        return self.head().revision - int(self._db.execute(query).fetchone()[0])
+
+    def other_tellings(self, entry: Entry) -> list[Telling]:
+        query = "SELECT CAST(body AS BLOB) FROM tellings WHERE entry = ? AND id != ? ORDER BY id"
+        return [_tellings.decode(row[0]) for row in self._db.execute(query, (entry.number, entry.telling_id))]
+
+    def add_telling(self, number: int, telling: Telling) -> int:
+        who = f",{','.join(map(str, telling.characters()))},"
+        row = (number, telling.session, who, json.encode(telling).decode())
+        return self._db.execute("INSERT INTO tellings VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
+
+    def append(
+        self, head: Head, stamp: Stamp, telling: Telling, status: Status, place: int | None = None
+    ) -> int:
+        """Adds entry `head.revision`, last in the story unless given a place. Returns its telling's id."""
+        number = head.revision
+        row = (number, stamp.at, stamp.author, stamp.link, head.done, head.undone)
+        self._db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", row)
+        if place is not None:
+            # Each entry moves the last place on by one at most, so places never outrun entry numbers.
+            self._db.execute("UPDATE story SET place = place + 1 WHERE place >= ?", (place,))
+        telling_id = self.add_telling(number, telling)
+        self._db.execute(
+            "INSERT INTO story VALUES (?, ?, ?, ?)", (number, place or number, status, telling_id)
+        )
+        return telling_id
+
+    def apply(self, shifts: Iterable[Shift]) -> None:
+        rows = ((*shift.after, shift.entry) for shift in shifts)
+        self._db.executemany("UPDATE story SET status = ?, telling = ? WHERE entry = ?", rows)

@@ -1,0 +1,1 @@
+"""Light and Dark Side Points, after a set of house rules for Star Wars d20."""

@@ -1,0 +1,304 @@
+"""Stages and moves."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Annotated, Any
+
+from msgspec.structs import replace
+
+from gloam.engine import (
+    Choice,
+    Disallowed,
+    Distance,
+    Flag,
+    Meter,
+    Move,
+    Number,
+    Param,
+    Pending,
+    RuleSet,
+    Stage,
+    Table,
+    Tick,
+    Turn,
+    limits,
+    move,
+)
+from gloam.engine.words import listing
+from gloam.rules.d20 import card, ladder, points, samples, saves, toll
+from gloam.rules.d20.settings import Deed, Settings
+from gloam.rules.d20.state import ABILITIES, SIDES, SKILLS, Hero, Shift
+
+MOTIVES = (
+    "Was it done from anger, hate, cruelty, revenge or pride?",
+    "Was this way chosen only because it would draw an enemy's blood?",
+    "Did greed, envy or jealousy play a part?",
+    "A dark feeling is no evil until it steers the act: killing a hated foe in self-defence may earn nothing.",
+)
+READINGS = ("stumble_unit", "lasting")
+SaveBonus = Annotated[int, Number("added to this save alone", -limits.NUMBER, gm_only=True)]
+
+
+class SidePoints(RuleSet[Settings, Hero, Table]):
+    id = "d20"
+    title = "Light and Dark Side Points"
+    summary = (
+        "Star Wars d20: points build into Strength on one side, with saves to resist and a toll each level."
+    )
+    score_name = "score"
+    stages = (
+        Stage("light", "light", "At one with the light side, and ever more remote from other people."),
+        Stage("serene", "bright", "At peace with the light side, and steeled against temptation."),
+        Stage("neutral", "neutral", "Neither side has a hold."),
+        Stage("tainted", "dusk", "Has a taste for the dark side, and it starts to show in eyes and voice."),
+        Stage("dark", "dark", "Given over to the dark side, which wastes the body."),
+    )
+    Settings = Settings
+    Character = Hero
+    Table = Table
+
+    def check_settings(self) -> None:
+        self.settings.check()
+
+    # Characters
+
+    def shifted(self, me: Hero, field: str, by: int) -> dict[str, Any]:
+        return {field: Shift(by)} if field.endswith("_points") else super().shifted(me, field, by)
+
+    def edit(self, me: Hero, values: Mapping[str, Any]) -> Hero:
+        changes = dict(values)
+        for side in SIDES:
+            field, strength = f"{side}_points", f"{side}_strength"
+            if isinstance(given := values.get(field), Shift):
+                whole = values.get(strength, getattr(me, strength)) * self.settings.points_per_strength
+                total = whole + getattr(me, field)
+                if total + given.by < 0:
+                    raise Disallowed(f"has {total} {side} points, so cannot drop by {-given.by}. Take fewer.")
+                changes |= {field: total + given.by, strength: 0}
+            elif given is not None:
+                changes.setdefault(strength, 0)
+        after = replace(me, **changes)
+        if "committed" not in values and ladder.side_of(after) != ladder.side_of(me):
+            after = replace(after, committed=False)
+        return self.settle(after)
+
+    def settle(self, me: Hero) -> Hero:
+        s = self.settings
+        if (me.light_points or me.light_strength) and (me.dark_points or me.dark_strength):
+            raise Disallowed(
+                "nobody holds points of both sides. Give light_points=0 or dark_points=0 for the other side."
+            )
+        me = replace(me, recovers_in=min(me.recovers_in, s.recovery_months) if me.penalties else 0)
+        return ladder.with_score(s, me, ladder.score_of(s, me))
+
+    def stage(self, me: Hero) -> str:
+        return ladder.stage_of(self.settings, me)
+
+    def score(self, me: Hero) -> int:
+        return ladder.score_of(self.settings, me)
+
+    def derived(self, me: Hero) -> dict[str, Any]:
+        light, dark = ladder.modifiers(self.settings, me)
+        return {"light_modifier": light, "dark_modifier": dark}
+
+    def meter(self, me: Hero) -> Meter:
+        return card.meter(self.settings, me)
+
+    def distances(self, me: Hero) -> list[Distance]:
+        return card.distances(self.settings, me)
+
+    def effects(self, me: Hero) -> list[str]:
+        return card.effects(self.settings, me)
+
+    def reminders(self, me: Hero) -> list[str]:
+        if me.npc or me.will or me.fortitude:
+            return []
+        return ["Saves are rolled with will=0 and fortitude=0. Set both from the character sheet."]
+
+    def pending(self, me: Hero) -> Pending | None:
+        if not me.pending:
+            return None
+        return Pending(f"Choose {toll.WANTED[me.pending]}", "choose", "loss", toll.options(me))
+
+    # Moves
+
+    def list_moves(self) -> Iterator[Move]:
+        for declared in super().list_moves():
+            yield self._with_grades(declared) if declared.name == "act" else declared
+        for name, deed in self.settings.deeds.items():
+            yield Move(
+                name,
+                deed.title(name),
+                partial(self._commit, deed),
+                deed.params(f"{deed.gives} points", limits.COUNT),
+                worth=f"{deed.price()} {deed.gives}",
+                settings=READINGS,
+            )
+
+    def _with_grades(self, act: Move) -> Move:
+        grades = self.settings.evil
+        evil = Param("evil", replace(act.params["evil"].kind, options=tuple(grades)), None)
+        dcs = listing(f"{grade.dc} for {grade.label or name}" for name, grade in grades.items())
+        guide = (*act.guide, f"The Will save's DC is {dcs}. A truly monstrous act may deserve more.")
+        return replace(act, params={**act.params, "evil": evil}, guide=guide)
+
+    def _commit(self, deed: Deed, turn: Turn[Table], me: Hero, amount: int | None = None) -> Hero:
+        count = max(0, deed.value(turn, amount))
+        light, dark = (count, 0) if deed.gives == "light" else (0, count)
+        return points.gain(turn, self.settings, me, light, dark)
+
+    @move(
+        "Judge an action",
+        worth="light or dark points",
+        guide=MOTIVES,
+        asks=True,
+        settings=(*READINGS, "natural_20", "light_call_points", "selfless_points"),
+    )
+    def act(
+        self,
+        turn: Turn[Table],
+        me: Hero,
+        *,
+        call: Annotated[
+            str | None,
+            Choice("the side called on with a Force Point, whatever the aim", SIDES, nullable=True),
+        ] = None,
+        dark_power: Annotated[bool, Flag("uses a dark side skill or feat that gives a point")] = False,
+        evil: Annotated[
+            str | None, Choice("how evil the act is; a Will save avoids the point", (), nullable=True)
+        ] = None,
+        selfless: Annotated[bool, Flag("the act is selfless")] = False,
+        dc: Annotated[
+            int | None, Number("the Will save's DC, in place of the grade's", nullable=True, gm_only=True)
+        ] = None,
+        bonus: SaveBonus = 0,
+    ) -> Hero:
+        s = self.settings
+        if not (call or dark_power or evil or selfless):
+            grades = "|".join(s.evil)
+            raise Disallowed(
+                f"say what the action holds: call=dark|light, dark_power=true, evil={grades} or selfless=true."
+            )
+        if call == "light" and self.stage(me) == "dark":
+            turn.say("a dark character's Force Point calls on the dark side")
+            call = "dark"
+        sources = []
+        if call:
+            sources.append(
+                (f"{call} call", call, s.dark_call_points if call == "dark" else s.light_call_points)
+            )
+        if dark_power:
+            sources.append(("dark power", "dark", s.dark_power_points))
+        if evil and not saves.resists_evil(turn, s, me, s.evil[evil].dc if dc is None else dc, bonus):
+            sources.append((f"{evil} evil", "dark", s.evil[evil].points))
+        if selfless:
+            sources.append(("selfless act", "light", s.selfless_points))
+        earned = {"light": 0, "dark": 0}
+        for _, side, count in sources:
+            earned[side] += count
+        if sources and turn.facts is not None:
+            turn.say(
+                "{parts}", parts=", ".join(f"{count} {side} for the {what}" for what, side, count in sources)
+            )
+        me = points.gain(turn, s, me, earned["light"], earned["dark"])
+        if not evil and (bonus or dc is not None):
+            turn.note("without evil= there is no Will save, so dc and bonus were not used")
+        return me
+
+    @move("Award points", worth="light or dark points, with no save", asks=True, settings=READINGS)
+    def award(
+        self,
+        turn: Turn[Table],
+        me: Hero,
+        *,
+        light: Annotated[int, Number("Light Side Points", 0, limits.COUNT)] = 0,
+        dark: Annotated[int, Number("Dark Side Points", 0, limits.COUNT)] = 0,
+    ) -> Hero:
+        if not light and not dark:
+            raise Disallowed("award at least one point, as light=N or dark=N.")
+        return points.gain(turn, self.settings, me, light, dark)
+
+    @move("Lose points", group="upkeep", worth="points of the side held", settings=("lasting",))
+    def lose(self, turn: Turn[Table], me: Hero, *, amount: Annotated[int, Number("points lost", 1)]) -> Hero:
+        if not self.score(me):
+            turn.say("holds no points, so loses none")
+            return me
+        return points.lose(turn, self.settings, me, amount, f"−{amount}")
+
+    def _choice_waits(self, me: Hero) -> str | None:
+        if not me.pending:
+            return None
+        return f"must first pay the last level's toll, with choose loss={'|'.join(toll.options(me))}."
+
+    @move(
+        "Gain a level",
+        group="upkeep",
+        needs=_choice_waits,
+        worth="a Fortitude save, for a Force user who is not neutral",
+        guide=("The save uses the old level's numbers. Give the new ones here, and they follow it.",),
+        asks=True,
+        settings=("natural_20",),
+    )
+    def level_up(
+        self,
+        turn: Turn[Table],
+        me: Hero,
+        *,
+        will: Annotated[int | None, Number("the new Will bonus", -limits.NUMBER, nullable=True)] = None,
+        fortitude: Annotated[
+            int | None, Number("the new Fortitude bonus", -limits.NUMBER, nullable=True)
+        ] = None,
+        wisdom: Annotated[int | None, Number("the new Wisdom score", 1, nullable=True)] = None,
+        bonus: SaveBonus = 0,
+    ) -> Hero:
+        turn.say("level {before} → {after}", before=me.level, after=me.level + 1)
+        if not me.force_user or self.stage(me) == "neutral":
+            turn.say("{why}, so no Fortitude save", why="neutral" if me.force_user else "not a Force user")
+        elif not saves.escapes_toll(turn, self.settings, me, bonus):
+            kind = "skill" if ladder.side_of(me) == ladder.LIGHT else "ability"
+            me = replace(me, pending=kind)
+            turn.note(
+                "must choose {what}: {options}",
+                what=toll.WANTED[kind],
+                options=listing(toll.options(me), "or"),
+            )
+        for field, value in (("will", will), ("fortitude", fortitude), ("wisdom", wisdom)):
+            if value is not None:
+                turn.say(
+                    "{field} {before} → {after}", field=field.title(), before=getattr(me, field), after=value
+                )
+                me = replace(me, **{field: value})
+        return self.settle(replace(me, level=me.level + 1))
+
+    def _nothing_to_choose(self, me: Hero) -> str | None:
+        return None if me.pending else "has nothing to choose until a level-up's Fortitude save fails."
+
+    @move(
+        "Choose the toll",
+        group="upkeep",
+        by="player",
+        needs=_nothing_to_choose,
+        worth="−{s.toll} to an ability or a social skill",
+    )
+    def choose(
+        self,
+        turn: Turn[Table],
+        me: Hero,
+        *,
+        loss: Annotated[
+            str,
+            Choice(
+                "an ability (dark side) or a skill (light side), not the last one chosen", ABILITIES + SKILLS
+            ),
+        ],
+    ) -> Hero:
+        return toll.pay(turn, self.settings, me, loss)
+
+    def tick(self, turn: Turn[Table], me: Hero, tick: Tick) -> Hero:
+        return toll.pass_month(turn, self.settings, me) if tick == "month" else me
+
+    def habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:
+        return samples.HABITS
+
+    def demo(self) -> str:
+        return samples.DEMO

@@ -1,0 +1,65 @@
+"""What each side takes at a new level, and how the light side's penalties fade."""
+
+from msgspec.structs import replace
+
+from gloam.engine import Disallowed, Table, Tally, Turn, tally
+from gloam.engine.words import counted, listing, signed
+from gloam.rules.d20.settings import Settings
+from gloam.rules.d20.state import ABILITIES, SKILLS, Hero
+
+WANTED = {"ability": "an ability to weaken", "skill": "a social skill to take a penalty"}
+
+
+def options(me: Hero) -> tuple[str, ...]:
+    """What the pending choice may fall on."""
+    names, last = (ABILITIES, me.last_loss) if me.pending == "ability" else (SKILLS, me.last_penalty)
+    return tuple(name for name in names if name != last)
+
+
+def titled(name: str) -> str:
+    return name.replace("-", " ").title()
+
+
+def spelled(counts: Tally) -> str:
+    return ", ".join(f"{titled(name)} {signed(-count)}" for name, count in counts)
+
+
+def pay(turn: Turn[Table], s: Settings, me: Hero, choice: str) -> Hero:
+    is_ability = me.pending == "ability"
+    if choice not in options(me):
+        repeated = choice == (me.last_loss if is_ability else me.last_penalty)
+        fault = "was the last choice" if repeated else f"is not {'an ability' if is_ability else 'a skill'}"
+        raise Disallowed(f"{choice} {fault}. Choose {listing(options(me), 'or')}.")
+    counts = dict(me.losses if is_ability else me.penalties)
+    before = counts.get(choice, 0)
+    counts[choice] = before + s.toll
+    turn.say("{name} {before:+} → {after:+}", name=titled(choice), before=-before, after=-counts[choice])
+    if is_ability:
+        turn.note("lower the score on the character sheet; it never comes back")
+        return replace(me, losses=tally(counts), last_loss=choice, pending=None)
+    if me.recovers_in:
+        turn.note("the new penalty stops the recovery")
+    return replace(me, penalties=tally(counts), last_penalty=choice, pending=None, recovers_in=0)
+
+
+def begin_recovery(turn: Turn[Table], s: Settings, me: Hero) -> Hero:
+    """The last light point is gone."""
+    return _ease(turn, s, me) if me.penalties and not me.recovers_in else me
+
+
+def pass_month(turn: Turn[Table], s: Settings, me: Hero) -> Hero:
+    if me.recovers_in == 1:
+        return _ease(turn, s, me)
+    return replace(me, recovers_in=me.recovers_in - 1) if me.recovers_in else me
+
+
+def _ease(turn: Turn[Table], s: Settings, me: Hero) -> Hero:
+    eased = tally({skill: max(0, count - s.recovery_step) for skill, count in me.penalties})
+    turn.say(
+        "penalties ease by {step}: {before} → {after}{again}",
+        step=s.recovery_step,
+        before=spelled(me.penalties),
+        after=spelled(eased) or "none",
+        again=f"; again in {counted(s.recovery_months, 'month')}" if eased else "",
+    )
+    return replace(me, penalties=eased, recovers_in=s.recovery_months if eased else 0)

@@ -1,0 +1,1 @@
+"""The Dark Side Score, after a Star Wars conversion for fifth edition."""

@@ -1,0 +1,201 @@
+"""The seven calls on the dark side. The stage before the cost counts, so the call that consumes still works."""
+
+from typing import Annotated
+
+from msgspec.structs import replace
+
+from gloam.engine import Die, Disallowed, Flag, Number, Table, Turn, move
+from gloam.rules.fifth import score
+from gloam.rules.fifth.settings import Settings
+from gloam.rules.fifth.state import Hero
+
+REACTIONS_TO_SPENDING = ("dark-luck", "renew")
+TRACKING = ("track_resources",)
+
+
+class Calls:
+    """The rule set's moves that tempt."""
+
+    settings: Settings
+
+    def _cannot_call(self, me: Hero) -> str | None:
+        if me.npc:
+            return "only player characters can call on the dark side."
+        return "consumed, and so past tempting: no more calls." if me.score >= me.wisdom else None
+
+    def _cannot_pay(self, me: Hero) -> str | None:
+        s = self.settings
+        short = s.track_resources and me.destiny < s.call_destiny
+        return self._cannot_call(me) or (score.shortfall(me, "destiny", s.call_destiny) if short else None)
+
+    def _not_sensitive(self, me: Hero) -> str | None:
+        return None if me.force_sensitive else "needs the Force Sensitive feat (force_sensitive=true)."
+
+    def _pay(self, turn: Turn[Table], me: Hero, cost: int, parts: str = "") -> Hero:
+        s, me = self.settings, score.shift(turn, me, cost, parts)
+        return score.spend_destiny(turn, s, me, s.call_destiny) if s.track_resources else me
+
+    def _win_back(self, turn: Turn[Table], me: Hero, cost: int, field: str, amount: int) -> Hero:
+        me = score.moment_passed(score.shift(turn, me, cost))
+        return score.count(turn, me, field, amount) if self.settings.track_resources else me
+
+    @move(
+        "Dark Fortune",
+        group="power",
+        by="player",
+        needs=_cannot_pay,
+        worth="+{s.fortune_score} score",
+        guide=(
+            "Spend Destiny to raise a roll, and make its d20 with advantage.",
+            "The tempted and the tainted also add a d{s.fortune_die} to the result.",
+        ),
+        settings=("fortune_surcharge", *TRACKING),
+    )
+    def dark_fortune(
+        self,
+        turn: Turn[Table],
+        me: Hero,
+        *,
+        feat: Annotated[
+            bool, Flag("with Lucky or Strong in the Force: advantage on the Force die too")
+        ] = False,
+    ) -> Hero:
+        s = self.settings
+        if feat and not me.lucky:
+            raise Disallowed("feat=true needs Lucky or Strong in the Force (lucky=true).")
+        cost, adds_die = s.fortune_feat_score if feat else s.fortune_score, score.stage_of(s, me) != "clear"
+        surcharge = s.fortune_surcharge if adds_die else 0
+        parts = f" ({cost} + {surcharge} for the d{s.fortune_die})" if surcharge else ""
+        me = self._pay(turn, me, cost + surcharge, parts)
+        turn.note("advantage on the d20{also}", also=" and on the Force die" if feat else "")
+        if adds_die:
+            turn.amount = turn.roll(Die("Dark Fortune", s.fortune_die, idle=True))
+            turn.note("d{sides} {face}: add {face} to the result", sides=s.fortune_die, face=turn.amount)
+        return me
+
+    def _cannot_quicken(self, me: Hero) -> str | None:
+        if score.stage_of(self.settings, me) == "clear" and not me.npc:
+            return "only the tempted and the tainted can quicken a power."
+        return self._cannot_pay(me)
+
+    @move(
+        "Quicken a power",
+        group="power",
+        by="player",
+        needs=_cannot_quicken,
+        worth="+{s.quicken_score} score",
+        guide=("Spend Destiny to use a power that is not of the light as a bonus action, not an action.",),
+        settings=("tainted_at_half", *TRACKING),
+    )
+    def quicken(self, turn: Turn[Table], me: Hero) -> Hero:
+        me = self._pay(turn, me, self.settings.quicken_score)
+        turn.note("bonus action: one Force power that is not of the light")
+        return me
+
+    def _no_destiny_at_hand(self, me: Hero) -> str | None:
+        if self.settings.track_resources and not me.destiny_at_hand:
+            return self._cannot_call(me) or "must have spent Destiny with their latest move, in this round."
+        return self._cannot_call(me)
+
+    @move(
+        "Dark Luck",
+        group="power",
+        by="player",
+        needs=_no_destiny_at_hand,
+        worth="+{s.luck_score} score",
+        guide=("A reaction: win back Destiny that was just spent.",),
+        settings=TRACKING,
+    )
+    def dark_luck(self, turn: Turn[Table], me: Hero) -> Hero:
+        me = self._win_back(turn, me, self.settings.luck_score, "destiny", me.destiny_at_hand)
+        turn.note("reaction: wins back Destiny just spent")
+        return me
+
+    def _cannot_borrow_power(self, me: Hero) -> str | None:
+        return self._cannot_call(me) or self._not_sensitive(me) or self._cannot_pay(me)
+
+    @move(
+        "Dark Power",
+        group="power",
+        by="player",
+        needs=_cannot_borrow_power,
+        worth="+{s.power_score} score or more",
+        guide=(
+            "An action, for the Force Sensitive: spend Destiny to borrow one dark power.",
+            "What is done with it may add to the score, as extra= now or as a deed later.",
+        ),
+        settings=TRACKING,
+    )
+    def dark_power(
+        self,
+        turn: Turn[Table],
+        me: Hero,
+        *,
+        extra: Annotated[int, Number("further score for how the power is used", gm_only=True)] = 0,
+    ) -> Hero:
+        s = self.settings
+        me = self._pay(
+            turn, me, s.power_score + extra, f" ({s.power_score} + extra {extra})" if extra else ""
+        )
+        turn.note(
+            "action: one dark power at power level {level} for its base duration, "
+            "from the next action, with no Force Energy",
+            level=s.power_level,
+        )
+        return me
+
+    def _cannot_draw_reserves(self, me: Hero) -> str | None:
+        if self.settings.track_resources and me.second_wind:
+            return self._cannot_call(me) or "has not used Second Wind, so there is none to win back."
+        return self._cannot_pay(me)
+
+    @move(
+        "Dark Reserves",
+        group="power",
+        by="player",
+        needs=_cannot_draw_reserves,
+        worth="+{s.reserves_score} score",
+        guide=("Spend Destiny to have Second Wind again without a long rest.",),
+        settings=TRACKING,
+    )
+    def dark_reserves(self, turn: Turn[Table], me: Hero) -> Hero:
+        me = self._pay(turn, me, self.settings.reserves_score)
+        turn.note("Second Wind is ready again")
+        return replace(me, second_wind=True) if self.settings.track_resources else me
+
+    @move(
+        "Flight or Fight",
+        group="power",
+        by="player",
+        needs=_cannot_pay,
+        worth="+{s.flight_score} score",
+        guide=("A reaction, at any time: spend Destiny to take one more action.",),
+        settings=TRACKING,
+    )
+    def flight_or_fight(self, turn: Turn[Table], me: Hero) -> Hero:
+        me = self._pay(turn, me, self.settings.flight_score)
+        turn.note("reaction: one more action")
+        return me
+
+    def _cannot_renew(self, me: Hero) -> str | None:
+        if reason := self._cannot_call(me) or self._not_sensitive(me):
+            return reason
+        if self.settings.track_resources and not me.energy_at_hand:
+            return "must have spent Force Energy with their latest move, in this round."
+        return None
+
+    @move(
+        "Renew",
+        group="power",
+        by="player",
+        needs=_cannot_renew,
+        worth="+{s.renew_score} score",
+        guide=(
+            "A reaction, for the Force Sensitive: win back {s.renew_returns} Force Energy that was just spent.",
+        ),
+        settings=TRACKING,
+    )
+    def renew(self, turn: Turn[Table], me: Hero) -> Hero:
+        me = self._win_back(turn, me, self.settings.renew_score, "force_energy", me.energy_at_hand)
+        turn.note("reaction: wins back Force Energy just spent")
+        return me

@@ -1,0 +1,238 @@
+"""Stages, deeds, bookkeeping and atonement."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Annotated, Any
+
+from msgspec.structs import replace
+
+from gloam.engine import (
+    Disallowed,
+    Distance,
+    Flag,
+    Meter,
+    Move,
+    Number,
+    RuleSet,
+    Stage,
+    Table,
+    Tick,
+    Turn,
+    bands,
+    move,
+)
+from gloam.engine.params import Params
+from gloam.engine.words import counted, signed
+from gloam.rules.fifth import samples, score
+from gloam.rules.fifth.calls import REACTIONS_TO_SPENDING, TRACKING, Calls
+from gloam.rules.fifth.settings import DEED_NAMES, Deed, Settings
+from gloam.rules.fifth.state import RESOURCES, Hero
+
+UNTRACKED = "that stays on the player's own sheet. To count it here, use `rules track_resources=true`."
+WEIGHING = ("Was there a reason for the harm, or was it done for pleasure? How grave was it?",)
+
+
+class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
+    id = "5e"
+    title = "The Dark Side Score"
+    summary = "Fifth edition: evil deeds and calls on the dark side raise a score that consumes at Wisdom."
+    score_name = "score"
+    stages = (
+        Stage("clear", "neutral", "Untouched by the dark side."),
+        Stage("tempted", "dusk", "Quicker to anger and to fear, and the dark side offers more."),
+        Stage("tainted", "dusk", "Dark powers come easily and light ones hard, and people sense it."),
+        Stage("consumed", "dark", "Lost to the dark side, and now the GM's character."),
+    )
+    Settings = Settings
+    Character = Hero
+    Table = Table
+
+    @cached_property
+    def fields(self) -> Params:
+        fields = dict(super().fields)
+        for name in () if self.settings.track_resources else RESOURCES:
+            fields[name] = replace(fields[name], kind=replace(fields[name].kind, counter=False))
+        return fields
+
+    # Stages
+
+    def settle(self, me: Hero) -> Hero:
+        return me if self.settings.track_resources else score.moment_passed(me)
+
+    def stage(self, me: Hero) -> str:
+        return score.stage_of(self.settings, me)
+
+    def score(self, me: Hero) -> int:
+        return me.score
+
+    def derived(self, me: Hero) -> dict[str, Any]:
+        stage = self.stage(me)
+        return {
+            "dark_power_bonus": self.settings.tainted_bonus if stage == "tainted" else 0,
+            "light_powers": {"tainted": "hampered", "consumed": "lost"}.get(stage, "normal"),
+        }
+
+    def meter(self, me: Hero) -> Meter:
+        return Meter("Dark Side Score", me.score, bands(0, me.wisdom, *score.stage_starts(self.settings, me)))
+
+    def distances(self, me: Hero) -> list[Distance]:
+        found, scale = [], self.meter(me).bands
+        for band in scale:
+            if (gap := band.low - me.score) > 0:
+                found.append(Distance(band.stage, gap, f"{counted(gap, 'point')} from {band.stage}"))
+        for band in [band for band in scale[:-1] if band.high < me.score][-1:]:
+            gap = me.score - band.high
+            found.append(Distance(band.stage, gap, f"{counted(gap, 'point')} of atonement from {band.stage}"))
+        return found
+
+    def effects(self, me: Hero) -> list[str]:
+        s, stage = self.settings, self.stage(me)
+        tempted, marked = stage in ("tempted", "tainted") and not me.npc, stage in ("tainted", "consumed")
+        effects = {
+            f"Dark Fortune adds a d{s.fortune_die}": tempted,
+            "Can quicken powers that are not of the light": tempted,
+            f"Dark powers: attack and save DC {signed(s.tainted_bonus)}": stage == "tainted"
+            and s.tainted_bonus,
+            "Light powers attack at disadvantage, or give advantage on saves": stage == "tainted",
+            "Light powers are lost while the score is Wisdom or more": stage == "consumed",
+            "Cannot call on the dark side": stage == "consumed" and not me.npc,
+            "Disadvantage on Insight and Persuasion": marked,
+            "Advantage on Intimidate": marked,
+            "Second Wind used": s.track_resources and not me.second_wind,
+            f"On a quest to atone for {counted(me.owed, 'point')}": me.owed,
+        }
+        return [effect for effect, applies in effects.items() if applies]
+
+    def reminders(self, me: Hero) -> list[str]:
+        if me.npc or self.stage(me) != "consumed":
+            return []
+        return [
+            "Now the GM's character, who atones only if you allow it. npc=true hides them from the players."
+        ]
+
+    # Moves
+
+    def list_moves(self) -> Iterator[Move]:
+        for name, deed in self.settings.deeds.items():
+            yield Move(
+                name,
+                deed.title(name),
+                partial(self._commit, deed),
+                deed.params("added to the score"),
+                worth="score up to Wisdom" if deed.amount == "wisdom" else f"{deed.price()} score",
+                guide=WEIGHING if deed.params("") else (),
+                settings=("tainted_at_half",),
+            )
+        yield from super().list_moves()
+
+    def play(self, turn: Turn[Table], me: Hero, move: Move, arguments: Mapping[str, Any]) -> Any:
+        if move.name not in REACTIONS_TO_SPENDING:
+            me = score.moment_passed(me)
+        return super().play(turn, me, move, arguments)
+
+    def tick(self, turn: Turn[Table], me: Hero, tick: Tick) -> Hero:
+        return score.moment_passed(me) if tick == "round" else me
+
+    def _commit(self, deed: Deed, turn: Turn[Table], me: Hero, amount: int | None = None) -> Hero:
+        return score.shift(
+            turn, me, deed.value(turn, amount, {name: getattr(me, name) for name in DEED_NAMES})
+        )
+
+    def _untracked(self, me: Hero) -> str | None:
+        return None if self.settings.track_resources else UNTRACKED
+
+    def _no_destiny(self, me: Hero) -> str | None:
+        return self._untracked(me) or (None if me.destiny else score.shortfall(me, "destiny", 1))
+
+    @move("Spend a Destiny Point", group="upkeep", by="player", needs=_no_destiny, settings=TRACKING)
+    def spend_destiny(self, turn: Turn[Table], me: Hero) -> Hero:
+        return score.spend_destiny(turn, self.settings, me, 1)
+
+    def _no_energy(self, me: Hero) -> str | None:
+        return self._untracked(me) or (None if me.force_energy else score.shortfall(me, "force_energy", 1))
+
+    @move("Spend Force Energy", group="upkeep", by="player", needs=_no_energy, asks=True, settings=TRACKING)
+    def spend_energy(
+        self, turn: Turn[Table], me: Hero, *, amount: Annotated[int, Number("Force Energy spent", 1)] = 1
+    ) -> Hero:
+        me = score.count(turn, me, "force_energy", -amount)
+        return replace(me, energy_at_hand=min(amount, self.settings.renew_returns))
+
+    def _winded(self, me: Hero) -> str | None:
+        used = "has used Second Wind. long-rest or dark-reserves brings it back."
+        return self._untracked(me) or (None if me.second_wind else used)
+
+    @move("Use Second Wind", group="upkeep", by="player", needs=_winded, settings=TRACKING)
+    def second_wind(self, turn: Turn[Table], me: Hero) -> Hero:
+        turn.say("used until a long rest")
+        return replace(me, second_wind=False)
+
+    @move("Take a long rest", group="upkeep", by="player", needs=_untracked, settings=TRACKING)
+    def long_rest(self, turn: Turn[Table], me: Hero) -> Hero:
+        turn.say("Second Wind is ready")
+        return replace(me, second_wind=True)
+
+    @move(
+        "Gain a level, and atone",
+        group="upkeep",
+        by="player",
+        worth="{s.atone_destiny} Destiny for each point of score",
+        guide=(
+            "Atone now or wait a whole level: the chance does not come back.",
+            "The GM may ask for a quest first, and decides whether the consumed can atone at all.",
+        ),
+        asks=True,
+        settings=TRACKING,
+    )
+    def level_up(
+        self,
+        turn: Turn[Table],
+        me: Hero,
+        *,
+        destiny: Annotated[int, Number("Destiny Points that come with the level", gm_only=True)] = 0,
+        atone: Annotated[int, Number("points of score to pay off with Destiny")] = 0,
+        quest: Annotated[
+            bool, Flag("pay now, but the score drops only at `finish-quest`", gm_only=True)
+        ] = False,
+        gm_allows: Annotated[bool, Flag("lets a consumed character atone", gm_only=True)] = False,
+    ) -> Hero:
+        s, unpaid = self.settings, max(0, me.score - me.owed)
+        me = score.count(turn, me, "level", 1)
+        if s.track_resources:
+            me = score.count(turn, me, "destiny", destiny)
+        if not atone:
+            if unpaid:
+                turn.say("atones for none of the score; the next chance is the next level")
+            return me
+        if self.stage(me) == "consumed" and not gm_allows:
+            raise Disallowed("consumed, so atones only if the GM gives gm_allows=true.")
+        if atone > unpaid:
+            beyond = " beyond what is owed to a quest" if me.owed else ""
+            raise Disallowed(f"has a score of {unpaid}{beyond}, so atone can be {unpaid} at most.")
+        if s.track_resources:
+            if (cost := atone * s.atone_destiny) > me.destiny:
+                raise Disallowed(
+                    f"atone={atone} takes {cost} Destiny, and there is {me.destiny}. "
+                    "Atone for less, or have the GM add the new level's Destiny as destiny=N."
+                )
+            me = score.count(turn, me, "destiny", -cost)
+        if not quest:
+            return score.shift(turn, me, -atone, " (atonement)")
+        me = score.count(turn, me, "owed", atone)
+        turn.note("the score drops when the quest is finished")
+        return me
+
+    def _no_quest(self, me: Hero) -> str | None:
+        return None if me.owed else "has no quest. One begins with level-up atone=N quest=true."
+
+    @move(
+        "Finish the quest of atonement", group="upkeep", needs=_no_quest, worth="what is owed, off the score"
+    )
+    def finish_quest(self, turn: Turn[Table], me: Hero) -> Hero:
+        return score.count(turn, score.shift(turn, me, -me.owed, " (atonement)"), "owed", -me.owed)
+
+    def habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:
+        return samples.HABITS
+
+    def demo(self) -> str:
+        return samples.DEMO

@@ -1,0 +1,46 @@
+"""Ready-made habits, and the party that the demo plays."""
+
+# Destiny comes only with a level, so each habit that calls gains some and spends it in the same game session.
+HABITS: dict[str, list[dict[str, int]]] = {
+    "saintly": [{"": 9, "minor-evil": 1}, {"": 2, "level-up destiny=1 atone=1": 1}],
+    "careful": [{"": 2, "minor-evil": 1}, {"": 2, "level-up destiny=1 atone=1": 1}],
+    "reckless": [
+        {"": 1, "minor-evil": 1},
+        {"": 2, "level-up destiny=1": 1},
+        {"dark-fortune": 2, "flight-or-fight": 1},
+    ],
+    "cruel": [{"minor-evil": 2, "major-evil": 1}, {"": 2, "level-up destiny=1": 1}, {"flight-or-fight": 1}],
+}
+
+DEMO = """
+add Jace wisdom=16 level=4 destiny=5 force_energy=8 force_sensitive=true lucky=true
+add Sable wisdom=14 level=4 destiny=4 force_energy=6 force_sensitive=true score=2
+add Torv wisdom=11 level=4 destiny=3
+add Mira wisdom=13 level=4 destiny=3
+add "Moff Carrow" npc=true wisdom=12 level=9 score=7
+
+start
+do Jace dark-fortune --note "The leap across the reactor shaft"
+do Torv second-wind
+do Torv dark-reserves --note "Got up a second time"
+do Sable spend-energy amount=2
+do Sable renew
+do "Moff Carrow" atrocity --note "Gave the order to burn Tessaly"
+end
+
+start absent=Mira
+do Sable major-evil --note "Killed the pilot who had surrendered"
+do Jace flight-or-fight
+do Jace dark-luck
+do Torv long-rest
+do Jace level-up destiny=2 atone=1
+do Sable level-up destiny=2 atone=3 quest=true --note "Must find the pilot's family"
+do Torv,Mira level-up destiny=2
+end
+
+start
+do Jace dark-fortune feat=true --roll 3 --note "One shot at the shield mast"
+do Sable dark-power --note "Lightning, for the first time"
+do Torv minor-evil --note "Broke the clerk's hand for fun"
+do Mira spend-destiny
+"""

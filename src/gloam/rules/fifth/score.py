@@ -1,0 +1,59 @@
+"""The score, its stages, and the counts that calls draw on."""
+
+from msgspec.structs import replace
+
+from gloam.engine import Disallowed, Table, Turn
+from gloam.rules.fifth.settings import Settings
+from gloam.rules.fifth.state import Hero
+
+TITLES = {"destiny": "Destiny", "force_energy": "Force Energy", "owed": "owed", "level": "level"}
+
+
+def stage_starts(s: Settings, me: Hero) -> tuple[tuple[int, str], ...]:
+    """The score at which each stage begins. At a low Wisdom, a stage may end before it does."""
+    tempted = min(s.tempted_at, me.wisdom)
+    tainted = max(tempted, me.wisdom * s.tainted_percent // 100 + (not s.tainted_at_half))
+    return (0, "clear"), (tempted, "tempted"), (tainted, "tainted"), (me.wisdom, "consumed")
+
+
+def stage_of(s: Settings, me: Hero) -> str:
+    return next(stage for start, stage in reversed(stage_starts(s, me)) if me.score >= start)
+
+
+def shift(turn: Turn[Table], me: Hero, amount: int, parts: str = "") -> Hero:
+    """Moves the score. A gain stops at Wisdom, and a score already above it stays."""
+    score = max(0, min(me.score + amount, max(me.score, me.wisdom)))
+    turn.say(
+        "{amount:+}{parts} → score {before} → {after}{stop}",
+        amount=amount,
+        parts=parts,
+        before=me.score,
+        after=score,
+        stop=" (gains stop at Wisdom)" if score < me.score + amount else "",
+    )
+    return replace(me, score=score)
+
+
+def count(turn: Turn[Table], me: Hero, field: str, by: int) -> Hero:
+    """Changes any other number, and shows it."""
+    if not by:
+        return me
+    before = getattr(me, field)
+    if before + by < 0:
+        raise Disallowed(shortfall(me, field, -by))
+    turn.say("{title} {before} → {after}", title=TITLES[field], before=before, after=before + by)
+    return replace(me, **{field: before + by})
+
+
+def shortfall(me: Hero, field: str, needed: int) -> str:
+    return f"needs {needed} {TITLES[field]}, and has {getattr(me, field)}. If the sheet says otherwise, set {field}=N."
+
+
+def spend_destiny(turn: Turn[Table], s: Settings, me: Hero, amount: int) -> Hero:
+    """Spending that `dark-luck` can answer."""
+    return replace(count(turn, me, "destiny", -amount), destiny_at_hand=min(amount, s.luck_returns))
+
+
+def moment_passed(me: Hero) -> Hero:
+    """Nothing counts as just spent any more."""
+    return replace(me, destiny_at_hand=0, energy_at_hand=0) if me.destiny_at_hand or me.energy_at_hand else me

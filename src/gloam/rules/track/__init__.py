@@ -1,0 +1,1 @@
+"""Tracks: whole systems that are written in TOML."""

@@ -1,0 +1,106 @@
+"""The kinds of value that only a track's definition holds."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from gloam.engine import Expression, Number, Rows, Text, limits
+from gloam.engine.amounts import formula
+from gloam.engine.kinds import TRUTHS, Kind, check_size
+from gloam.engine.params import overlay, plain_values, struct_params
+from gloam.engine.refusal import Refusal, TooMuch, quoted
+from gloam.engine.words import fold_word
+
+MOST_ROWS = 20  # of meters, attributes, stages, options or rolls
+
+
+def identifier(text: str) -> str:
+    """A name as formulas spell it."""
+    return fold_word(text).replace("-", "_")
+
+
+class Few(Rows, frozen=True):
+    """Rows that are all worked through at every move."""
+
+    def convert(self, given: object, path: str, current: Any) -> dict[str, Any]:
+        rows = super().convert(given, path, current)
+        if len(rows) > MOST_ROWS:
+            raise TooMuch(f"{path} has {len(rows)} entries. Keep it to {MOST_ROWS}.")
+        return rows
+
+
+class Named(Few, frozen=True):
+    """Rows whose names formulas can read."""
+
+    def new_name(self, key: str, path: str) -> str:
+        name = identifier(super().new_name(key, path))
+        try:
+            if formula(name).names == [name]:
+                return name
+        except Refusal:
+            pass
+        raise Refusal(
+            "bad-value",
+            f"{path} cannot hold {quoted(key)}, which a formula would not read as a name. Choose another.",
+        )
+
+
+class Name(Text, frozen=True):
+    """The name of something else in the track, or empty. The track checks that it exists."""
+
+    def convert(self, given: object, path: str, current: Any) -> str:
+        return identifier(super().convert(given, path, current))
+
+    def allowed(self) -> str:
+        return "a name"
+
+
+class NumberOrFlag(Kind, frozen=True):
+    def convert(self, given: object, path: str, current: Any) -> int | bool:
+        if (truth := TRUTHS.get(str(given).strip().casefold())) is not None:
+            return truth
+        try:
+            return Number("", -limits.NUMBER).convert(given, path, None)
+        except Refusal:
+            raise self.misfit(given, path) from None
+
+    def allowed(self) -> str:
+        return f"a whole number up to {limits.NUMBER:,}, or true or false"
+
+
+class Amounts(Kind, frozen=True):
+    """A formula for each of some fields. `false` takes a field out."""
+
+    dice: bool = False
+
+    def convert(self, given: object, path: str, current: Any) -> dict[str, str]:
+        if not isinstance(given, Mapping):
+            raise self.misfit(given, path)
+        check_size(len(given), path)
+        amounts = dict(current or {})
+        for key, value in given.items():
+            name = Name("").convert(key, path, None)
+            text = Expression("", None, self.dice).convert(value, f"{path}.{name}", None)
+            amounts[name] = "" if TRUTHS.get(text.casefold()) is False else text
+        return {name: text for name, text in amounts.items() if text}
+
+    def allowed(self) -> str:
+        return "a number or a formula for each meter or attribute, as in { luck = 1 }"
+
+
+class Section(Kind, frozen=True):
+    """One row inside another."""
+
+    row: type[Struct]
+
+    def convert(self, given: object, path: str, current: Any) -> Struct:
+        if not isinstance(given, Mapping):
+            raise self.misfit(given, path)
+        return overlay(current or self.row(), given, f"{path}.")
+
+    def allowed(self) -> str:
+        return f"a table with any of {', '.join(struct_params(self.row))}"
+
+    def plain(self, value: Any) -> dict[str, Any]:
+        return plain_values(value)

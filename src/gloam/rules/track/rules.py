@@ -1,0 +1,158 @@
+"""The rule set that plays whatever its settings define."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any, Self
+
+from msgspec.structs import replace
+
+from gloam.engine import Distance, Meter, Move, Nonsense, Param, RuleSet, Stage, Table, Turn, limits
+from gloam.engine.params import Params, by_name, overlay, read_values
+from gloam.engine.refusal import Refusal
+from gloam.engine.words import fold_word
+from gloam.rules.track import wording
+from gloam.rules.track.character import character_type
+from gloam.rules.track.checks import RESERVED_SETTINGS, check_track
+from gloam.rules.track.play import Play
+from gloam.rules.track.settings import Deed, Settings, Spend, titled
+from gloam.rules.track.sheet import Sheet, ranked
+
+
+class Track(RuleSet[Settings, Any, Table]):
+    id = "track"
+    title = "A track of your own"
+    summary = "Meters, stages, deeds and rolls, written in a TOML file."
+    Settings = Settings
+    Table = Table
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.ranks = {name: rank for rank, name in enumerate(ranked(settings))}
+        self.score_name = settings.main
+        self.title = settings.title or (
+            settings.label_of(settings.main) if settings.main in settings.meters else self.title
+        )
+        self.stages = tuple(
+            Stage(name, settings.stages[name].shade, settings.stages[name].meaning or f"{titled(name)}.")
+            for name in self.ranks
+        )
+        self.Character = character_type(settings)
+
+    # Settings
+
+    @cached_property
+    def _options(self) -> Params:
+        return by_name(
+            Param(name, option.kind(option.label or titled(name)), option.default)
+            for name, option in self.settings.options.items()
+            if name not in RESERVED_SETTINGS  # refused by `check_settings`
+        )
+
+    @property
+    def setting_params(self) -> Params:
+        return {**self._options, **super().setting_params}
+
+    def setting_values(self) -> dict[str, Any]:
+        return self.settings.option_values() | super().setting_values()
+
+    def changed(self, changes: Mapping[str, object]) -> Self:
+        # Options are declared first, so that one file can both declare an option and set it.
+        declarations = {key: value for key, value in changes.items() if fold_word(key) == "options"}
+        declared = type(self)(overlay(self.settings, declarations))
+        rest = {key: value for key, value in changes.items() if key not in declarations}
+        values = read_values(declared.setting_params, rest, "setting", declared.settings)
+        chosen = {}
+        for name, option in declared._options.items():
+            value = values.pop(name, self.settings.chosen.get(name))
+            if value is not None and option.kind.read(value, name) != option.default:
+                chosen[name] = value
+        return type(self)(replace(declared.settings, chosen=chosen, **values))
+
+    def check_settings(self) -> None:
+        check_track(self.settings)
+        try:
+            self.create({})
+        except Refusal as refusal:
+            raise Nonsense(f"A character with the default attributes cannot be added: {refusal}") from None
+
+    # Characters
+
+    def _sheet(self, me: Any) -> Sheet:
+        return Sheet(self.settings, self.ranks, me)
+
+    def settle(self, me: Any) -> Any:
+        sheet = self._sheet(me)
+        sheet.settle()
+        return sheet.character()
+
+    def edit(self, me: Any, values: Mapping[str, Any]) -> Any:
+        """A meter that is not named follows its bounds, as when Wisdom drops below the score."""
+        sheet = self._sheet(replace(me, **values))
+        others = (name for name in self.settings.meters if name not in values)
+        return super().edit(
+            me, {**values, **{name: sheet.clamped(name, sheet.values[name]) for name in others}}
+        )
+
+    def stage(self, me: Any) -> str:
+        return self._sheet(me).stage()
+
+    def score(self, me: Any) -> int:
+        return int(getattr(me, self.score_name))
+
+    def meter(self, me: Any) -> Meter:
+        return self._sheet(me).meter()
+
+    def distances(self, me: Any) -> list[Distance]:
+        return self._sheet(me).distances()
+
+    def effects(self, me: Any) -> list[str]:
+        return self._sheet(me).effects()
+
+    # Moves
+
+    def playing(self, turn: Turn[Table], me: Any) -> Play:
+        return Play(self.settings, self.ranks, me, turn)
+
+    def list_moves(self) -> Iterator[Move]:
+        s = self.settings
+        for name, deed in s.deeds.items():
+            meter = deed.meter or s.main
+            params = deed.params(
+                s.label_of(meter), limits.COUNT if s.rolls_on("point", meter) else limits.NUMBER
+            )
+            yield self._described(Move(name, deed.title(name), partial(self._commit, deed), params), deed)
+        for name, spend in s.spends.items():
+            run = partial(self._spend, spend)
+            yield self._described(
+                Move(name, spend.label or titled(name), run, group="power", by="player"), spend
+            )
+
+    def _described(self, move: Move, action: Deed | Spend) -> Move:
+        conditional = action.needs or isinstance(action, Spend)
+        return replace(
+            move,
+            needs=(lambda me: self._sheet(me).obstacle(action)) if conditional else None,
+            worth=wording.worth(self.settings, action),
+            guide=wording.guide(self.settings, action),
+        )
+
+    def _commit(self, deed: Deed, turn: Turn[Table], me: Any, amount: int | None = None) -> Any:
+        return self.playing(turn, me).commit(deed, amount)
+
+    def _spend(self, spend: Spend, turn: Turn[Table], me: Any) -> Any:
+        return self.playing(turn, me).spend(spend)
+
+    def end(self, turn: Turn[Table], me: Any) -> Any:
+        return me if me.npc or me.absent else self.playing(turn, me).close()
+
+    # Forecasts and the demo
+
+    def habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:
+        from gloam.rules.track.samples import habits
+
+        return habits(self)
+
+    def demo(self) -> str:
+        from gloam.rules.track.samples import demo
+
+        return demo(self)

@@ -1,0 +1,34 @@
+from contextlib import ExitStack
+from itertools import count
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import new_game, run_gloam
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def new(tmp_path):
+    """Makes campaigns in real files, from the words that `gloam new` takes."""
+    numbers = count(1)
+    with ExitStack() as stack:
+
+        def make(words="ffg"):
+            number = next(numbers)
+            path = tmp_path / ("campaign.gloam" if number == 1 else f"campaign{number}.gloam")
+            game = new_game(path, words)
+            stack.enter_context(game.campaign)
+            return game
+
+        yield make
+
+
+@pytest.fixture
+def gloam(tmp_path):
+    """Runs the installed command in an empty folder."""
+    return lambda *words, **options: run_gloam(tmp_path, *words, **options)

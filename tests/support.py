@@ -1,0 +1,99 @@
+"""Shared ways of driving Gloam from a test."""
+
+import json
+import os
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from gloam import Campaign, Refusal
+from gloam.campaign.desk import Desk
+from gloam.campaign.language.request import parse
+from gloam.engine.lines import read_settings, split_words
+from gloam.rules.house import find_rules
+
+ROOT = Path(__file__).parent.parent
+GLOAM = str(Path(sysconfig.get_path("scripts")) / "gloam")
+
+
+def run_gloam(folder, *words, input=None, env=None, **options):
+    inherited = {key: value for key, value in os.environ.items() if key not in ("GLOAM_CAMPAIGN", "COLUMNS")}
+    return subprocess.run(
+        [GLOAM, *map(str, words)],
+        cwd=folder,
+        input=input or "",
+        capture_output=True,
+        encoding="utf-8",
+        env=inherited | (env or {}),
+        timeout=120,
+        **options,
+    )
+
+
+def as_json(answer):
+    return json.loads(msgspec.json.encode(answer))
+
+
+def new_game(path, words):
+    rules, *pairs = split_words(words)
+    house = find_rules(rules)
+    return Game(Desk.create(path, house, read_settings(house.build().setting_params, pairs)))
+
+
+class Game:
+    """A campaign in a real file, with replies as JSON gives them."""
+
+    def __init__(self, desk):
+        self.desk = desk
+        self.campaign = Campaign(desk)
+        self.path = desk.path
+
+    def __call__(self, command, actor=None):
+        return as_json(self.desk.handle(parse(command), actor) if actor else self.campaign.execute(command))
+
+    def __getitem__(self, name):
+        return self("show")["table"] if name == "table" else self(["show", name])["characters"][name]
+
+    def state(self):
+        """Everything that the file says of the present, hidden bookkeeping too."""
+        with self.desk.sitting():
+            return self.desk.ledger.cells.read_all()
+
+    def refused(self, command, actor=None):
+        before = self.state(), self("show")["revision"]
+        with pytest.raises(Refusal) as caught:
+            self(command, actor)
+        assert (self.state(), self("show")["revision"]) == before
+        return as_json(caught.value.as_json())["error"]
+
+    def play(self, script):
+        """Commands, with `refused COMMAND` and `expect NAME|table|reply field=value…` among them."""
+        reply = {}
+        for line in filter(None, map(str.strip, script.splitlines())):
+            if line.startswith("refused "):
+                self.refused(line.removeprefix("refused "))
+            elif line.startswith("expect "):
+                check_expectation(line, reply, self("show"))
+            else:
+                reply = self(line)
+                assert "--roll" in line or "--later-roll" in line or not reply.get("dice"), (
+                    f"{line} rolled dice"
+                )
+        return reply
+
+
+def check_expectation(line, reply, shown):
+    _, name, *pairs = line.split()
+    fields = {"reply": reply, "table": shown["table"], **shown["characters"]}[name]
+    wanted = {key: _literal(text) for key, text in (pair.split("=") for pair in pairs)}
+    assert {key: fields[key] for key in wanted} == wanted, line
+
+
+def _literal(text):
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
