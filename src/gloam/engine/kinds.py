@@ -147,6 +147,9 @@ class Counts(Kind, frozen=True):
     def convert(self, given: object, path: str, current: Any) -> Tally:
         if given == "":
             return ()
+        if isinstance(given, str) and all("=" in pair for pair in given.split(",")):
+            # The whole map, as `show` spells it.
+            given, current = dict(pair.rsplit("=", 1) for pair in given.split(",")), None
         if not isinstance(given, Mapping) or "" in given:
             raise self.misfit(given, path, f" Write {path}.NAME=N.")
         counts = dict(current or ())

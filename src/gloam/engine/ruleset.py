@@ -111,6 +111,10 @@ class RuleSet(Generic[S, C, T]):
     def meter(self, me: C) -> Meter | None:
         raise NotImplementedError
 
+    def counters(self, me: C) -> list[str]:
+        """The fields shown up front, with plus and minus. Override it to leave out those not in use."""
+        return [name for name, param in self.fields.items() if param.kind.counter]
+
     def distances(self, me: C) -> list[Distance]:
         return []
 

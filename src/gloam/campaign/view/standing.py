@@ -51,7 +51,7 @@ def _card(sight: Sight, member: Member) -> Card:
     )
     if not sight.sees_numbers(member.id):
         return card
-    values = {name: getattr(me, name) for name, param in rules.fields.items() if param.kind.counter and stage}
+    values = {name: getattr(me, name) for name in rules.counters(me) if stage}
     return structs.replace(
         card,
         meter=rules.meter(me),
