@@ -28,8 +28,10 @@ def meter(s: Settings, me: Hero) -> Meter:
 def distances(s: Settings, me: Hero) -> list[Distance]:
     held, side, depth = abs(ladder.score_of(s, me)), ladder.side_of(me), ladder.depth_of(s, me)
     if depth == NEUTRAL:
-        gap = ladder.fewest_points(s, me, LEANING) - held
-        return [_distance(STAGES[way][LEANING], gap, way) for way in ((side,) if held else (DARK, LIGHT))]
+        leaning = ladder.fewest_points(s, me, LEANING)
+        to_zero = ladder.bites_to_leave(s, me, depth) if held else 0
+        gaps = {side: leaning - held, -side: to_zero + leaning}
+        return [_distance(STAGES[way][LEANING], gap, way) for way, gap in gaps.items()]
     back = _distance("neutral", ladder.bites_to_leave(s, me, depth), -side)
     if depth == COMMITTED:
         return [back]

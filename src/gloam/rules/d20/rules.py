@@ -25,16 +25,10 @@ from gloam.engine import (
     move,
 )
 from gloam.engine.words import listing
-from gloam.rules.d20 import card, ladder, points, samples, saves, toll
+from gloam.rules.d20 import actions, card, ladder, points, samples, saves, toll
 from gloam.rules.d20.settings import Deed, Settings
 from gloam.rules.d20.state import ABILITIES, SIDES, SKILLS, Hero, Shift
 
-MOTIVES = (
-    "Was it done from anger, hate, cruelty, revenge or pride?",
-    "Was this way chosen only because it would draw an enemy's blood?",
-    "Did greed, envy or jealousy play a part?",
-    "A dark feeling is no evil until it steers the act: killing a hated foe in self-defence may earn nothing.",
-)
 READINGS = ("stumble_unit", "lasting")
 SaveBonus = Annotated[int, Number("added to this save alone", -limits.NUMBER, gm_only=True)]
 
@@ -86,7 +80,8 @@ class SidePoints(RuleSet[Settings, Hero, Table]):
         s = self.settings
         if (me.light_points or me.light_strength) and (me.dark_points or me.dark_strength):
             raise Disallowed(
-                "nobody holds points of both sides. Give light_points=0 or dark_points=0 for the other side."
+                "nobody holds points of both sides. Give light_points=0 or dark_points=0 as well, "
+                "or use `award` to wear one side down with the other."
             )
         me = replace(me, recovers_in=min(me.recovers_in, s.recovery_months) if me.penalties else 0)
         return ladder.with_score(s, me, ladder.score_of(s, me))
@@ -103,6 +98,12 @@ class SidePoints(RuleSet[Settings, Hero, Table]):
 
     def meter(self, me: Hero) -> Meter:
         return card.meter(self.settings, me)
+
+    def counters(self, me: Hero) -> list[str]:
+        if not self.score(me):
+            return ["light_points", "dark_points"]
+        side = ladder.SIDE[ladder.side_of(me)]
+        return [f"{side}_strength", f"{side}_points"]
 
     def distances(self, me: Hero) -> list[Distance]:
         return card.distances(self.settings, me)
@@ -142,7 +143,7 @@ class SidePoints(RuleSet[Settings, Hero, Table]):
         guide = (*act.guide, f"The Will save's DC is {dcs}. A truly monstrous act may deserve more.")
         return replace(act, params={**act.params, "evil": evil}, guide=guide)
 
-    def _commit(self, deed: Deed, turn: Turn[Table], me: Hero, amount: int | None = None) -> Hero:
+    def _commit(self, deed: Deed, turn: Turn[Any], me: Hero, amount: int | None = None) -> Hero:
         count = max(0, deed.value(turn, amount))
         light, dark = (count, 0) if deed.gives == "light" else (0, count)
         return points.gain(turn, self.settings, me, light, dark)
@@ -150,24 +151,21 @@ class SidePoints(RuleSet[Settings, Hero, Table]):
     @move(
         "Judge an action",
         worth="light or dark points",
-        guide=MOTIVES,
+        guide=actions.MOTIVES,
         asks=True,
         settings=(*READINGS, "natural_20", "light_call_points", "selfless_points"),
     )
     def act(
         self,
-        turn: Turn[Table],
+        turn: Turn[Any],
         me: Hero,
         *,
-        call: Annotated[
-            str | None,
-            Choice("the side called on with a Force Point, whatever the aim", SIDES, nullable=True),
-        ] = None,
-        dark_power: Annotated[bool, Flag("uses a dark side skill or feat that gives a point")] = False,
+        call: actions.Call = None,
+        dark_power: actions.DarkPower = False,
         evil: Annotated[
             str | None, Choice("how evil the act is; a Will save avoids the point", (), nullable=True)
         ] = None,
-        selfless: Annotated[bool, Flag("the act is selfless")] = False,
+        selfless: Annotated[bool, Flag("the act is selfless, such as saving another for no gain")] = False,
         dc: Annotated[
             int | None, Number("the Will save's DC, in place of the grade's", nullable=True, gm_only=True)
         ] = None,
@@ -175,40 +173,41 @@ class SidePoints(RuleSet[Settings, Hero, Table]):
     ) -> Hero:
         s = self.settings
         if not (call or dark_power or evil or selfless):
-            grades = "|".join(s.evil)
             raise Disallowed(
-                f"say what the action holds: call=dark|light, dark_power=true, evil={grades} or selfless=true."
+                "say what the action holds: call=dark|light, dark_power=true, "
+                f"evil={'|'.join(s.evil)} or selfless=true."
             )
-        if call == "light" and self.stage(me) == "dark":
-            turn.say("a dark character's Force Point calls on the dark side")
-            call = "dark"
-        sources = []
-        if call:
-            sources.append(
-                (f"{call} call", call, s.dark_call_points if call == "dark" else s.light_call_points)
-            )
-        if dark_power:
-            sources.append(("dark power", "dark", s.dark_power_points))
-        if evil and not saves.resists_evil(turn, s, me, s.evil[evil].dc if dc is None else dc, bonus):
-            sources.append((f"{evil} evil", "dark", s.evil[evil].points))
+        sources = actions.from_force(turn, s, me, call, dark_power)
+        if evil:
+            sources += actions.from_evil(turn, s, me, evil, dc, bonus)
         if selfless:
-            sources.append(("selfless act", "light", s.selfless_points))
-        earned = {"light": 0, "dark": 0}
-        for _, side, count in sources:
-            earned[side] += count
-        if sources and turn.facts is not None:
-            turn.say(
-                "{parts}", parts=", ".join(f"{count} {side} for the {what}" for what, side, count in sources)
-            )
-        me = points.gain(turn, s, me, earned["light"], earned["dark"])
+            sources.append(actions.Source("selfless act", "light", s.selfless_points))
+        me = actions.earn(turn, s, me, sources)
         if not evil and (bonus or dc is not None):
             turn.note("without evil= there is no Will save, so dc and bonus were not used")
         return me
 
+    @move(
+        "Draw on the Force",
+        group="power",
+        by="player",
+        worth="points for the call and for the power",
+        guide=("The player's own part of `act`. If the action is also evil or selfless, use `act` instead.",),
+        asks=True,
+        settings=(*READINGS, "light_call_points"),
+    )
+    def use_force(
+        self, turn: Turn[Any], me: Hero, *, call: actions.Call = None, dark_power: actions.DarkPower = False
+    ) -> Hero:
+        if not (call or dark_power):
+            raise Disallowed("say what is used: call=dark|light, dark_power=true, or both.")
+        s = self.settings
+        return actions.earn(turn, s, me, actions.from_force(turn, s, me, call, dark_power))
+
     @move("Award points", worth="light or dark points, with no save", asks=True, settings=READINGS)
     def award(
         self,
-        turn: Turn[Table],
+        turn: Turn[Any],
         me: Hero,
         *,
         light: Annotated[int, Number("Light Side Points", 0, limits.COUNT)] = 0,
@@ -219,7 +218,7 @@ class SidePoints(RuleSet[Settings, Hero, Table]):
         return points.gain(turn, self.settings, me, light, dark)
 
     @move("Lose points", group="upkeep", worth="points of the side held", settings=("lasting",))
-    def lose(self, turn: Turn[Table], me: Hero, *, amount: Annotated[int, Number("points lost", 1)]) -> Hero:
+    def lose(self, turn: Turn[Any], me: Hero, *, amount: Annotated[int, Number("points lost", 1)]) -> Hero:
         if not self.score(me):
             turn.say("holds no points, so loses none")
             return me
@@ -228,20 +227,20 @@ class SidePoints(RuleSet[Settings, Hero, Table]):
     def _choice_waits(self, me: Hero) -> str | None:
         if not me.pending:
             return None
-        return f"must first pay the last level's toll, with choose loss={'|'.join(toll.options(me))}."
+        return f"must first pay the last level's toll, with {toll.command(me)}."
 
     @move(
         "Gain a level",
         group="upkeep",
         needs=_choice_waits,
-        worth="a Fortitude save, for a Force user who is not neutral",
+        worth="a Fortitude save, unless neutral or no Force user",
         guide=("The save uses the old level's numbers. Give the new ones here, and they follow it.",),
         asks=True,
         settings=("natural_20",),
     )
     def level_up(
         self,
-        turn: Turn[Table],
+        turn: Turn[Any],
         me: Hero,
         *,
         will: Annotated[int | None, Number("the new Will bonus", -limits.NUMBER, nullable=True)] = None,
@@ -255,19 +254,15 @@ class SidePoints(RuleSet[Settings, Hero, Table]):
         if not me.force_user or self.stage(me) == "neutral":
             turn.say("{why}, so no Fortitude save", why="neutral" if me.force_user else "not a Force user")
         elif not saves.escapes_toll(turn, self.settings, me, bonus):
-            kind = "skill" if ladder.side_of(me) == ladder.LIGHT else "ability"
-            me = replace(me, pending=kind)
-            turn.note(
-                "must choose {what}: {options}",
-                what=toll.WANTED[kind],
-                options=listing(toll.options(me), "or"),
-            )
+            me = replace(me, pending="skill" if ladder.side_of(me) == ladder.LIGHT else "ability")
         for field, value in (("will", will), ("fortitude", fortitude), ("wisdom", wisdom)):
             if value is not None:
                 turn.say(
                     "{field} {before} → {after}", field=field.title(), before=getattr(me, field), after=value
                 )
                 me = replace(me, **{field: value})
+        if me.pending:
+            turn.note("must pick {what}, with {how}", what=toll.WANTED[me.pending], how=toll.command(me))
         return self.settle(replace(me, level=me.level + 1))
 
     def _nothing_to_choose(self, me: Hero) -> str | None:
@@ -282,7 +277,7 @@ class SidePoints(RuleSet[Settings, Hero, Table]):
     )
     def choose(
         self,
-        turn: Turn[Table],
+        turn: Turn[Any],
         me: Hero,
         *,
         loss: Annotated[
@@ -294,7 +289,7 @@ class SidePoints(RuleSet[Settings, Hero, Table]):
     ) -> Hero:
         return toll.pay(turn, self.settings, me, loss)
 
-    def tick(self, turn: Turn[Table], me: Hero, tick: Tick) -> Hero:
+    def tick(self, turn: Turn[Any], me: Hero, tick: Tick) -> Hero:
         return toll.pass_month(turn, self.settings, me) if tick == "month" else me
 
     def habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:

@@ -94,7 +94,7 @@ class Settings(engine.Settings, frozen=True, kw_only=True):
     )
     deeds: Annotated[
         dict[str, Deed], Rows("the table's own deeds, each a move that awards points", Deed, "amount")
-    ] = {}
+    ] = field(default_factory=dict)
 
     def check(self) -> None:
         self.check_order("leaning_percent", "committed_percent")
@@ -103,5 +103,7 @@ class Settings(engine.Settings, frozen=True, kw_only=True):
         for name in self.evil.keys() & {"none", "null"}:
             raise Nonsense(f"evil={name} means that an act is not evil. Give that grade another name.")
         for name, deed in self.deeds.items():
-            if (bounds := span(deed.amount)) and bounds[0] > limits.COUNT:
+            # A range such as `5+` ends at the largest number, and its move stops at the limit.
+            least, most = span(deed.amount) or (0, 0)
+            if least > limits.COUNT or limits.COUNT < most < limits.NUMBER:
                 raise Nonsense(f"deeds.{name} awards over {limits.COUNT:,} points at once. Lower it.")

@@ -32,7 +32,9 @@ class Hero(Character, frozen=True, kw_only=True):
         Number("the Fortitude save bonus", -limits.NUMBER, aliases=("fort", "fort save", "fortitude save")),
     ] = 0
     level: Annotated[int, Number("the character level", 1, aliases=("lvl", "lv", "character level"))] = 1
-    force_user: Annotated[bool, Flag("uses the Force, and so risks a toll at each new level")] = True
+    force_user: Annotated[
+        bool, Flag("uses the Force, and so risks a toll at each new level", aliases=("force sensitive",))
+    ] = True
     light_points: Annotated[
         int,
         Points(

@@ -16,6 +16,10 @@ def options(me: Hero) -> tuple[str, ...]:
     return tuple(name for name in names if name != last)
 
 
+def command(me: Hero) -> str:
+    return f"`choose loss={'|'.join(options(me))}`"
+
+
 def titled(name: str) -> str:
     return name.replace("-", " ").title()
 
@@ -33,7 +37,8 @@ def pay(turn: Turn[Table], s: Settings, me: Hero, choice: str) -> Hero:
     counts = dict(me.losses if is_ability else me.penalties)
     before = counts.get(choice, 0)
     counts[choice] = before + s.toll
-    turn.say("{name} {before:+} → {after:+}", name=titled(choice), before=-before, after=-counts[choice])
+    in_all = f" ({signed(-counts[choice])} in all)" if before else ""
+    turn.say("{name} {toll:+}{in_all}", name=titled(choice), toll=-s.toll, in_all=in_all)
     if is_ability:
         turn.note("lower the score on the character sheet; it never comes back")
         return replace(me, losses=tally(counts), last_loss=choice, pending=None)

@@ -1,4 +1,4 @@
-"""The seven calls on the dark side. The stage before the cost counts, so the call that consumes still works."""
+"""The seven calls on the dark side. The stage before the cost counts, so the call that consumes works."""
 
 from typing import Annotated
 
@@ -11,6 +11,7 @@ from gloam.rules.fifth.state import Hero
 
 REACTIONS_TO_SPENDING = ("dark-luck", "renew")
 TRACKING = ("track_resources",)
+TOO_LATE = "has not just spent {}. It must be their latest move this round, such as `{}`."
 
 
 class Calls:
@@ -33,7 +34,10 @@ class Calls:
 
     def _pay(self, turn: Turn[Table], me: Hero, cost: int, parts: str = "") -> Hero:
         s, me = self.settings, score.shift(turn, me, cost, parts)
-        return score.spend_destiny(turn, s, me, s.call_destiny) if s.track_resources else me
+        if s.track_resources:
+            return score.spend_destiny(turn, s, me, s.call_destiny)
+        score.leave_to_sheet(turn, "destiny", -s.call_destiny)
+        return me
 
     def _win_back(self, turn: Turn[Table], me: Hero, cost: int, field: str, amount: int) -> Hero:
         me = score.moment_passed(score.shift(turn, me, cost))
@@ -44,10 +48,11 @@ class Calls:
         group="power",
         by="player",
         needs=_cannot_pay,
-        worth="+{s.fortune_score} score",
+        worth="{s.call_destiny} Destiny, +{s.fortune_score} score",
         guide=(
             "Spend Destiny to raise a roll, and make its d20 with advantage.",
             "The tempted and the tainted also add a d{s.fortune_die} to the result.",
+            "With feat=true the score rises by {s.fortune_feat_score} instead.",
         ),
         settings=("fortune_surcharge", *TRACKING),
     )
@@ -70,7 +75,7 @@ class Calls:
         turn.note("advantage on the d20{also}", also=" and on the Force die" if feat else "")
         if adds_die:
             turn.amount = turn.roll(Die("Dark Fortune", s.fortune_die, idle=True))
-            turn.note("d{sides} {face}: add {face} to the result", sides=s.fortune_die, face=turn.amount)
+            turn.note("d{sides} rolls {face}: add that to the result", sides=s.fortune_die, face=turn.amount)
         return me
 
     def _cannot_quicken(self, me: Hero) -> str | None:
@@ -83,7 +88,7 @@ class Calls:
         group="power",
         by="player",
         needs=_cannot_quicken,
-        worth="+{s.quicken_score} score",
+        worth="{s.call_destiny} Destiny, +{s.quicken_score} score",
         guide=("Spend Destiny to use a power that is not of the light as a bonus action, not an action.",),
         settings=("tainted_at_half", *TRACKING),
     )
@@ -94,7 +99,7 @@ class Calls:
 
     def _no_destiny_at_hand(self, me: Hero) -> str | None:
         if self.settings.track_resources and not me.destiny_at_hand:
-            return self._cannot_call(me) or "must have spent Destiny with their latest move, in this round."
+            return self._cannot_call(me) or TOO_LATE.format("Destiny", "spend-destiny")
         return self._cannot_call(me)
 
     @move(
@@ -119,7 +124,7 @@ class Calls:
         group="power",
         by="player",
         needs=_cannot_borrow_power,
-        worth="+{s.power_score} score or more",
+        worth="{s.call_destiny} Destiny, +{s.power_score} score or more",
         guide=(
             "An action, for the Force Sensitive: spend Destiny to borrow one dark power.",
             "What is done with it may add to the score, as extra= now or as a deed later.",
@@ -154,7 +159,7 @@ class Calls:
         group="power",
         by="player",
         needs=_cannot_draw_reserves,
-        worth="+{s.reserves_score} score",
+        worth="{s.call_destiny} Destiny, +{s.reserves_score} score",
         guide=("Spend Destiny to have Second Wind again without a long rest.",),
         settings=TRACKING,
     )
@@ -168,7 +173,7 @@ class Calls:
         group="power",
         by="player",
         needs=_cannot_pay,
-        worth="+{s.flight_score} score",
+        worth="{s.call_destiny} Destiny, +{s.flight_score} score",
         guide=("A reaction, at any time: spend Destiny to take one more action.",),
         settings=TRACKING,
     )
@@ -181,7 +186,7 @@ class Calls:
         if reason := self._cannot_call(me) or self._not_sensitive(me):
             return reason
         if self.settings.track_resources and not me.energy_at_hand:
-            return "must have spent Force Energy with their latest move, in this round."
+            return TOO_LATE.format("Force Energy", "spend-energy")
         return None
 
     @move(
@@ -190,9 +195,7 @@ class Calls:
         by="player",
         needs=_cannot_renew,
         worth="+{s.renew_score} score",
-        guide=(
-            "A reaction, for the Force Sensitive: win back {s.renew_returns} Force Energy that was just spent.",
-        ),
+        guide=("A reaction, for the Force Sensitive: win back {s.renew_returns} Force Energy just spent.",),
         settings=TRACKING,
     )
     def renew(self, turn: Turn[Table], me: Hero) -> Hero:

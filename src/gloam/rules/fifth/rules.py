@@ -1,7 +1,7 @@
 """Stages, deeds, bookkeeping and atonement."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Annotated, Any
 
 from msgspec.structs import replace
@@ -21,12 +21,11 @@ from gloam.engine import (
     bands,
     move,
 )
-from gloam.engine.params import Params
 from gloam.engine.words import counted, signed
-from gloam.rules.fifth import samples, score
+from gloam.rules.fifth import atonement, samples, score
 from gloam.rules.fifth.calls import REACTIONS_TO_SPENDING, TRACKING, Calls
-from gloam.rules.fifth.settings import DEED_NAMES, Deed, Settings
-from gloam.rules.fifth.state import RESOURCES, Hero
+from gloam.rules.fifth.settings import DEED_NAMES, UP_TO_WISDOM, Deed, Settings
+from gloam.rules.fifth.state import Hero
 
 UNTRACKED = "that stays on the player's own sheet. To count it here, use `rules track_resources=true`."
 WEIGHING = ("Was there a reason for the harm, or was it done for pleasure? How grave was it?",)
@@ -38,8 +37,8 @@ class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
     summary = "Fifth edition: evil deeds and calls on the dark side raise a score that consumes at Wisdom."
     score_name = "score"
     stages = (
-        Stage("clear", "neutral", "Untouched by the dark side."),
-        Stage("tempted", "dusk", "Quicker to anger and to fear, and the dark side offers more."),
+        Stage("clear", "bright", "Untouched by the dark side."),
+        Stage("tempted", "neutral", "Quicker to anger and to fear, and the dark side offers more."),
         Stage("tainted", "dusk", "Dark powers come easily and light ones hard, and people sense it."),
         Stage("consumed", "dark", "Lost to the dark side, and now the GM's character."),
     )
@@ -47,12 +46,8 @@ class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
     Character = Hero
     Table = Table
 
-    @cached_property
-    def fields(self) -> Params:
-        fields = dict(super().fields)
-        for name in () if self.settings.track_resources else RESOURCES:
-            fields[name] = replace(fields[name], kind=replace(fields[name].kind, counter=False))
-        return fields
+    def check_settings(self) -> None:
+        self.settings.check_order("fortune_score", "fortune_feat_score")
 
     # Stages
 
@@ -74,6 +69,11 @@ class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
 
     def meter(self, me: Hero) -> Meter:
         return Meter("Dark Side Score", me.score, bands(0, me.wisdom, *score.stage_starts(self.settings, me)))
+
+    def counters(self, me: Hero) -> list[str]:
+        if not self.settings.track_resources:
+            return ["score"]
+        return ["score", "destiny", *(["force_energy"] if me.force_sensitive or me.force_energy else [])]
 
     def distances(self, me: Hero) -> list[Distance]:
         found, scale = [], self.meter(me).bands
@@ -119,21 +119,21 @@ class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
                 deed.title(name),
                 partial(self._commit, deed),
                 deed.params("added to the score"),
-                worth="score up to Wisdom" if deed.amount == "wisdom" else f"{deed.price()} score",
+                worth="score up to Wisdom" if deed.amount == UP_TO_WISDOM else f"{deed.price()} score",
                 guide=WEIGHING if deed.params("") else (),
                 settings=("tainted_at_half",),
             )
         yield from super().list_moves()
 
-    def play(self, turn: Turn[Table], me: Hero, move: Move, arguments: Mapping[str, Any]) -> Any:
+    def play(self, turn: Turn[Any], me: Hero, move: Move, arguments: Mapping[str, Any]) -> Any:
         if move.name not in REACTIONS_TO_SPENDING:
             me = score.moment_passed(me)
         return super().play(turn, me, move, arguments)
 
-    def tick(self, turn: Turn[Table], me: Hero, tick: Tick) -> Hero:
+    def tick(self, turn: Turn[Any], me: Hero, tick: Tick) -> Hero:
         return score.moment_passed(me) if tick == "round" else me
 
-    def _commit(self, deed: Deed, turn: Turn[Table], me: Hero, amount: int | None = None) -> Hero:
+    def _commit(self, deed: Deed, turn: Turn[Any], me: Hero, amount: int | None = None) -> Hero:
         return score.shift(
             turn, me, deed.value(turn, amount, {name: getattr(me, name) for name in DEED_NAMES})
         )
@@ -145,7 +145,7 @@ class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
         return self._untracked(me) or (None if me.destiny else score.shortfall(me, "destiny", 1))
 
     @move("Spend a Destiny Point", group="upkeep", by="player", needs=_no_destiny, settings=TRACKING)
-    def spend_destiny(self, turn: Turn[Table], me: Hero) -> Hero:
+    def spend_destiny(self, turn: Turn[Any], me: Hero) -> Hero:
         return score.spend_destiny(turn, self.settings, me, 1)
 
     def _no_energy(self, me: Hero) -> str | None:
@@ -153,22 +153,22 @@ class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
 
     @move("Spend Force Energy", group="upkeep", by="player", needs=_no_energy, asks=True, settings=TRACKING)
     def spend_energy(
-        self, turn: Turn[Table], me: Hero, *, amount: Annotated[int, Number("Force Energy spent", 1)] = 1
+        self, turn: Turn[Any], me: Hero, *, amount: Annotated[int, Number("Force Energy spent", 1)] = 1
     ) -> Hero:
         me = score.count(turn, me, "force_energy", -amount)
         return replace(me, energy_at_hand=min(amount, self.settings.renew_returns))
 
     def _winded(self, me: Hero) -> str | None:
-        used = "has used Second Wind. long-rest or dark-reserves brings it back."
+        used = "has used Second Wind. `long-rest` or `dark-reserves` brings it back."
         return self._untracked(me) or (None if me.second_wind else used)
 
     @move("Use Second Wind", group="upkeep", by="player", needs=_winded, settings=TRACKING)
-    def second_wind(self, turn: Turn[Table], me: Hero) -> Hero:
+    def second_wind(self, turn: Turn[Any], me: Hero) -> Hero:
         turn.say("used until a long rest")
         return replace(me, second_wind=False)
 
     @move("Take a long rest", group="upkeep", by="player", needs=_untracked, settings=TRACKING)
-    def long_rest(self, turn: Turn[Table], me: Hero) -> Hero:
+    def long_rest(self, turn: Turn[Any], me: Hero) -> Hero:
         turn.say("Second Wind is ready")
         return replace(me, second_wind=True)
 
@@ -176,7 +176,7 @@ class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
         "Gain a level, and atone",
         group="upkeep",
         by="player",
-        worth="{s.atone_destiny} Destiny for each point of score",
+        worth="{s.atone_destiny} Destiny for each point off the score",
         guide=(
             "Atone now or wait a whole level: the chance does not come back.",
             "The GM may ask for a quest first, and decides whether the consumed can atone at all.",
@@ -186,50 +186,34 @@ class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
     )
     def level_up(
         self,
-        turn: Turn[Table],
+        turn: Turn[Any],
         me: Hero,
         *,
         destiny: Annotated[int, Number("Destiny Points that come with the level", gm_only=True)] = 0,
         atone: Annotated[int, Number("points of score to pay off with Destiny")] = 0,
         quest: Annotated[
-            bool, Flag("pay now, but the score drops only at `finish-quest`", gm_only=True)
+            bool, Flag("the GM asks for a quest: pay now, and the score drops at `finish-quest`")
         ] = False,
         gm_allows: Annotated[bool, Flag("lets a consumed character atone", gm_only=True)] = False,
     ) -> Hero:
-        s, unpaid = self.settings, max(0, me.score - me.owed)
-        me = score.count(turn, me, "level", 1)
+        s, me = self.settings, score.count(turn, me, "level", 1)
         if s.track_resources:
-            me = score.count(turn, me, "destiny", destiny)
+            me = score.count(turn, me, "destiny", destiny, " for the level")
         if not atone:
-            if unpaid:
-                turn.say("atones for none of the score; the next chance is the next level")
+            atonement.offer(turn, s, me)
             return me
         if self.stage(me) == "consumed" and not gm_allows:
             raise Disallowed("consumed, so atones only if the GM gives gm_allows=true.")
-        if atone > unpaid:
-            beyond = " beyond what is owed to a quest" if me.owed else ""
-            raise Disallowed(f"has a score of {unpaid}{beyond}, so atone can be {unpaid} at most.")
-        if s.track_resources:
-            if (cost := atone * s.atone_destiny) > me.destiny:
-                raise Disallowed(
-                    f"atone={atone} takes {cost} Destiny, and there is {me.destiny}. "
-                    "Atone for less, or have the GM add the new level's Destiny as destiny=N."
-                )
-            me = score.count(turn, me, "destiny", -cost)
-        if not quest:
-            return score.shift(turn, me, -atone, " (atonement)")
-        me = score.count(turn, me, "owed", atone)
-        turn.note("the score drops when the quest is finished")
-        return me
+        return atonement.atone(turn, s, me, atone, quest=quest)
 
     def _no_quest(self, me: Hero) -> str | None:
-        return None if me.owed else "has no quest. One begins with level-up atone=N quest=true."
+        return None if me.owed else "has no quest. One begins with `level-up atone=N quest=true`."
 
     @move(
         "Finish the quest of atonement", group="upkeep", needs=_no_quest, worth="what is owed, off the score"
     )
-    def finish_quest(self, turn: Turn[Table], me: Hero) -> Hero:
-        return score.count(turn, score.shift(turn, me, -me.owed, " (atonement)"), "owed", -me.owed)
+    def finish_quest(self, turn: Turn[Any], me: Hero) -> Hero:
+        return replace(score.shift(turn, me, -me.owed, " (atonement)"), owed=0)
 
     def habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:
         return samples.HABITS

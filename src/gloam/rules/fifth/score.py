@@ -34,19 +34,28 @@ def shift(turn: Turn[Table], me: Hero, amount: int, parts: str = "") -> Hero:
     return replace(me, score=score)
 
 
-def count(turn: Turn[Table], me: Hero, field: str, by: int) -> Hero:
+def count(turn: Turn[Table], me: Hero, field: str, by: int, why: str = "") -> Hero:
     """Changes any other number, and shows it."""
     if not by:
         return me
     before = getattr(me, field)
     if before + by < 0:
         raise Disallowed(shortfall(me, field, -by))
-    turn.say("{title} {before} → {after}", title=TITLES[field], before=before, after=before + by)
+    turn.say(
+        "{title} {before} → {after}{why}", title=TITLES[field], before=before, after=before + by, why=why
+    )
     return replace(me, **{field: before + by})
 
 
 def shortfall(me: Hero, field: str, needed: int) -> str:
-    return f"needs {needed} {TITLES[field]}, and has {getattr(me, field)}. If the sheet says otherwise, set {field}=N."
+    held = getattr(me, field)
+    return f"needs {needed} {TITLES[field]}, and has {held}. If the sheet says otherwise, set {field}=N."
+
+
+def leave_to_sheet(turn: Turn[Table], field: str, by: int) -> None:
+    """Reminds the player of a count that Gloam does not keep."""
+    if by:
+        turn.note("on the player's own sheet: {title} {by:+}", title=TITLES[field], by=by)
 
 
 def spend_destiny(turn: Turn[Table], s: Settings, me: Hero, amount: int) -> Hero:

@@ -8,6 +8,7 @@ from gloam import engine
 from gloam.engine import Flag, Number, Rows, Worth, limits
 
 DEED_NAMES = ("wisdom", "score", "level")
+UP_TO_WISDOM = "max(0, wisdom - score)"
 
 
 class Deed(engine.Deed, frozen=True, kw_only=True):
@@ -20,8 +21,7 @@ DEEDS = {
     "minor-evil": Deed(amount="1", label="Minor evil, such as harm without cause or for fun"),
     "major-evil": Deed(amount="5+", label="Major evil, such as unjustified murder or torture for pleasure"),
     "evil": Deed(amount="1+", label="Another evil deed", ask=True),
-    # Gains stop at Wisdom, so adding Wisdom consumes anyone.
-    "atrocity": Deed(amount="wisdom", label="An atrocity, such as ordering a world destroyed"),
+    "atrocity": Deed(amount=UP_TO_WISDOM, label="An atrocity, such as ordering a world destroyed"),
 }
 
 

@@ -4,8 +4,6 @@ from typing import Annotated
 
 from gloam.engine import Character, Flag, Number
 
-RESOURCES = ("destiny", "force_energy")
-
 
 class Hero(Character, frozen=True, kw_only=True):
     wisdom: Annotated[int, Number("the Wisdom score", 1, aliases=("wis", "wisdom score"))] = 10
