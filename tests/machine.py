@@ -1,9 +1,9 @@
 """A long random campaign under any rule set, holding what is true of them all.
 
-A subclass names its `rules` and `party`, and asserts its own invariants in `check`:
+A subclass names its `rule_sets` and `party`, and asserts its own invariants in `check`:
 
     class Marks(RandomCampaign):
-        rules = ("marks", "marks dark_at=3")
+        rule_sets = ("marks", "marks dark_at=3")
         party = ("Kira level=3", "Dax")
 
         def check(self, hero, settings):
@@ -29,7 +29,7 @@ COMMANDS_A_STEP = 4
 
 
 class RandomCampaign(RuleBasedStateMachine):
-    rules = ()  # each is the words that `gloam new` takes
+    rule_sets = ()  # each is the words that `gloam new` takes
     party = ()  # each is the words that `gloam add` takes
 
     def check(self, hero, settings):
@@ -49,8 +49,8 @@ class RandomCampaign(RuleBasedStateMachine):
 
     @initialize(rng=SEEDS)
     def begin(self, rng):
-        self.game = new_game(Path(self.folder.name, "random.gloam"), rng.choice(self.rules))
-        self.settings = self.game("rules")["settings"]
+        self.game = new_game(Path(self.folder.name, "random.gloam"), rng.choice(self.rule_sets))
+        self.in_force = self.game("rules")["settings"]
         for words in self.party:
             self.game(f"add {words}")
 
@@ -82,7 +82,7 @@ class RandomCampaign(RuleBasedStateMachine):
             hero = shown["characters"][card["name"]]
             assert card["stage"] == hero["stage"]
             assert hero["stage"] in (None, *(stage["name"] for stage in shown["stages"]))
-            self.check(hero, self.settings)
+            self.check(hero, self.in_force)
 
     def teardown(self):
         try:

@@ -2,7 +2,7 @@ from tests.machine import RandomCampaign
 
 
 class Morality(RandomCampaign):
-    rules = ("ffg", "ffg-book", "ffg trigger=ones-digit floor=0", "ffg ties=all die=20 trials=false")
+    rule_sets = ("ffg", "ffg-book", "ffg trigger=ones-digit floor=0", "ffg ties=all die=20 trials=false")
     party = ("Kira", "Dax morality=31", "Oona morality=70", "Vale npc=true morality=12", "Bolt force_user=no")
 
     def check(self, hero, settings):
