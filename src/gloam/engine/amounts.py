@@ -40,7 +40,7 @@ def check_formula(text: str, path: str, names: Collection[str] | None, *, dice: 
 
 
 def charge(turn: Turn[Any], work: int) -> None:
-    """Gives up counting chances once a user's formulas, run again for each fall of the dice, cost too much."""
+    """Gives up counting chances once a user's formulas, run for each fall of the dice, cost too much."""
     dice = getattr(turn.dice, "otherwise", turn.dice)
     if isinstance(dice, Branching):
         _counted[dice] = _counted.get(dice, 0) + work
@@ -55,15 +55,27 @@ def roll_dice(turn: Turn[Any], die: Die, count: int) -> int:
 
 
 def evaluate(turn: Turn[Any], text: str, names: Mapping[str, int], why: str) -> int:
-    """A formula's value, with any dice in it rolled for `why` and shown."""
+    """A formula's value, with any dice in it rolled for `why`, and its working: `d4 3: 1d4 + 2 = 5`."""
+    parsed, inputs = formula(text), []
 
     def roll(count: int, sides: int) -> int:
         total = roll_dice(turn, Die(why, sides), count)
-        turn.say("{count}d{sides} rolls {total}", count=count, sides=sides, total=total)
+        inputs.append(f"{count if count > 1 else ''}d{sides} {total}")
         return total
 
     charge(turn, len(text))
-    return formula(text).value(names, roll)
+    value = parsed.value(names, roll)
+    if turn.facts is not None and (parsed.names or parsed.dice):
+        inputs += [f"{name} {int(names[name])}" for name in parsed.names if name in names]
+        if re.fullmatch(r"-?\w+", text):
+            turn.say("{inputs}", inputs=minus(", ".join(inputs) or text))
+        else:
+            turn.say("{sum} = {value}", sum=minus(f"{', '.join(inputs)}: {text}".lstrip(": ")), value=value)
+    return value
+
+
+def minus(text: str) -> str:
+    return text.replace("-", "−")
 
 
 class Expression(Kind, frozen=True):
@@ -106,6 +118,11 @@ class Worth(Expression, frozen=True):
         text = " ".join(str(given).replace("–", "-").replace("−", "-").lower().split())
         if (bounds := span(text)) is None:
             return super().convert(text, path, current)
+        if re.fullmatch(r"-[0-9]+ ?- ?[0-9]+", text):
+            raise self.misfit(given, path, ' Write a range below zero with "to", as in "-3 to -1".')
+        if bounds[0] > bounds[1] and "to" in text:
+            bounds = bounds[1], bounds[0]
+            text = f"{bounds[0]} to {bounds[1]}"
         if not self.low <= bounds[0] <= bounds[1] <= limits.NUMBER:
             raise self.misfit(given, path, f" Keep it from {self.low:,} to {limits.NUMBER:,}, lowest first.")
         return text
@@ -127,7 +144,7 @@ class Deed(Struct, frozen=True, kw_only=True):
     def price(self) -> str:
         """The amount as a person would write it."""
         if (bounds := span(self.amount)) is None:
-            return self.amount
+            return minus(self.amount)
         low, high = (str(bound).replace("-", "−") for bound in bounds)
         if bounds[0] == bounds[1]:
             return low

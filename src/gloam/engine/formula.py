@@ -84,13 +84,15 @@ class Formula:
             lambda m: f"{_ROLL}({int(m[1] or 1)}, {int(m[2])})", text.lower().translate(SYMBOLS)
         )
         try:
+            if re.search(r"[0-9]\.[0-9]", source):
+                raise _Mistake("holds a decimal. Write it as a division, such as 3 / 2.")
             if re.search(r"[^\w\s()+\-*/%<>=!,]|[0-9][^\W\d]", source):
                 raise _Mistake
             if re.search(r"(?<![<>=!])=(?![=<>])", source):
                 raise _Mistake("has a lone =. Write == to compare.")
             self._tree = ast.parse(" ".join(source.split()), mode="eval").body
             self._inspect(self._tree, 0)
-        except (SyntaxError, ValueError, MemoryError, _Mistake) as error:
+        except (SyntaxError, ValueError, MemoryError, RecursionError, _Mistake) as error:
             problem = str(error) if isinstance(error, _Mistake) else ""
             raise self._refusal(problem or f"cannot be read. {GRAMMAR}") from None
 
@@ -121,6 +123,10 @@ class Formula:
                         f"must give {name} {'two or more values' if name in ('min', 'max') else 'one value'}."
                     )
                 children = list(arguments)
+            case ast.Call(ast.Name(name)) if name not in (*FUNCTIONS, _ROLL):
+                raise _Mistake(
+                    f"calls {quoted(name)}, which is no function.{nearest(name, FUNCTIONS)} {GRAMMAR}"
+                )
             case _ if not isinstance(node, SHAPES):
                 raise _Mistake
         for child in children:
@@ -144,8 +150,9 @@ class Formula:
         key = tuple([names[name] for name in self.names])
         if (result := self._results.get(key)) is None:
             result = self._evaluate(names, None)
-            if len(self._results) < _MOST_REMEMBERED:
-                self._results[key] = result
+            if len(self._results) >= _MOST_REMEMBERED:
+                self._results.clear()
+            self._results[key] = result
         return result
 
     def _evaluate(self, names: Mapping[str, int], roll: Roll | None) -> int:

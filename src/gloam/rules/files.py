@@ -1,6 +1,7 @@
 """Reading the files that people write by hand: house rules, habits and scripts."""
 
 import re
+from os.path import isfile
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -25,7 +26,9 @@ def read_bytes(source: Path | BinaryIO, most: int) -> bytes:
             data = source.read(most + 1)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
-        raise Refusal("bad-file", f"{name} cannot be read ({reason}). Check the path.") from None
+        # Notepad adds .txt to a name, and Explorer hides it.
+        advice = f"Did you mean {name}.txt?" if isfile(f"{name}.txt") else "Check the path."  # noqa: PTH113
+        raise Refusal("bad-file", f"{name} cannot be read ({reason}). {advice}") from None
     if len(data) > most:
         size = f"{most // 10**6} MB" if most >= 10**6 else f"{most // 1000} kB"
         raise TooMuch(f"{name} is larger than {size}, the most that Gloam reads. Split or trim it.")
@@ -78,7 +81,11 @@ def _explained(error: str, text: str) -> str:
     advice = "Mend that line."
     if re.search("[“”‘’]", line):
         advice = 'Use straight quotes ("), not curly ones.'
-    elif error.startswith(("Invalid value", "Expected newline")):
+    elif error.startswith(("Cannot overwrite", "Cannot declare", "Cannot mutate", "Duplicate")):
+        advice = "That name is given twice. Keep one."
+    elif error.startswith("Expected '='"):
+        advice = "Write NAME = VALUE, with no spaces in the name. Begin a remark with #."
+    elif error.startswith(("Invalid value", "Expected newline", "Unclosed inline")):
         advice = "Put text, ranges and formulas in double quotes, and write true and false in small letters."
     reason = error if len(error) < 200 else f"{error[:100]}… {place[0] if place else ''}"
     return f"It is not valid TOML: {reason}, in {quoted(line.strip())}. {advice}"

@@ -1,20 +1,21 @@
 """House rules: TOML files that layer changes over a rule set, which stays untouched."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from gloam.engine import limits
-from gloam.engine.kinds import Text
+from gloam.engine.kinds import Flag, Kind, Text, Texts
 from gloam.engine.refusal import Refusal, quoted
 from gloam.engine.ruleset import AnyRules
 from gloam.engine.words import fold_word, nearest, unknown
 from gloam.rules.catalogue import BUILT_IN, PRESETS, default_rules, installed_ids, preset_ids
 from gloam.rules.files import parse_toml, read_text
+from gloam.rules.slips import check_slips
 
 EXAMPLES = Path(__file__).with_name("examples")
+HEADER = ("extends", "name", "summary", "adds")
 
 
 class HouseRules(Struct, frozen=True):
@@ -24,21 +25,21 @@ class HouseRules(Struct, frozen=True):
     name: str
     summary: str = ""
     layers: tuple[dict[str, Any], ...] = ()
+    additions: tuple[dict[str, Any], ...] = ()  # with `adds`, the layers that go over the rules in force
 
-    def build(self, first: Mapping[str, object] | None = None) -> AnyRules:
-        """The rules that result. `first` holds settings that stand unless a layer names them."""
-        return self.layered(first).checked()
+    def build(self) -> AnyRules:
+        return self.layered().checked()
 
-    def layered(self, first: Mapping[str, object] | None = None) -> AnyRules:
+    def layered(self) -> AnyRules:
         """As `build`, but unchecked: a bare `track` is a base, though no one can play it."""
         rules = default_rules(self.base)
-        for layer in (first or {}, *self.layers):
+        for layer in self.layers:
             rules = rules.changed(layer)
         return rules
 
 
 class Example(Struct, frozen=True):
-    """A house rule that ships with Gloam. `extends` is what its file names, and `base` the rule set below."""
+    """A house rule that ships with Gloam. Its file names `extends`, and `base` is the rule set below."""
 
     id: str
     extends: str
@@ -53,6 +54,7 @@ def example_ids() -> list[str]:
 
 
 def examples() -> list[Example]:
+    """Each says `adds = true`, so it keeps whatever other house rules a campaign has."""
     found = []
     for example_id in example_ids():
         text = read_text(EXAMPLES / f"{example_id}.toml", limits.RULES_BYTES)
@@ -81,9 +83,9 @@ def playable_rules() -> list[HouseRules]:
 
 def find_rules(word: str, folder: Path | None = None) -> HouseRules:
     """What `new` was given: an id, or the path of a file, from `folder` if it is relative."""
-    if word.casefold().endswith(".toml") or "/" in word or "\\" in word:
-        return read_house_rules((folder or Path()) / word)
-    return named_rules(word)
+    if not any(mark in word for mark in "./\\"):
+        return named_rules(word)
+    return read_house_rules((folder or Path()) / word)
 
 
 def read_house_rules(path: Path) -> HouseRules:
@@ -94,16 +96,36 @@ def parse_house_rules(text: str, file_name: str) -> HouseRules:
     """Reads a file's text and proves that it builds. Settings may stand at the top or under `[settings]`."""
     try:
         changes = parse_toml(text)
-        extends, name, summary = (_take_text(changes, key) for key in ("extends", "name", "summary"))
+        extends = _take(changes, "extends", Texts(""))
         if not extends:
             raise _without_base(changes)
-        base = named_rules(extends)
-        name = name or Text("").read(Path(file_name).stem, "The file's name")
-        house = HouseRules(base.base, name, summary or base.summary, (*base.layers, _flattened(changes)))
+        base = _combined(extends)
+        name = _take(changes, "name", Text("")) or Text("").read(Path(file_name).stem, "The file's name")
+        summary = _take(changes, "summary", Text("")) or base.summary
+        additions = (*base.additions, changes) if _take(changes, "adds", Flag("")) else ()
+        _flatten(changes)
+        check_slips(changes, base.layered(), HEADER)
+        house = HouseRules(base.base, name, summary, (*base.layers, changes), additions)
         house.build()
     except Refusal as refusal:
         raise refusal.within(file_name) from None
     return house
+
+
+def _combined(ids: tuple[str, ...]) -> HouseRules:
+    """Later ones go over earlier ones. A preset that several extend counts once."""
+    first, *rest = map(named_rules, dict.fromkeys(name.casefold() for name in ids))
+    layers, additions = first.layers, first.additions
+    for house in rest:
+        if house.base != first.base:
+            raise Refusal(
+                "bad-settings",
+                f"extends mixes {first.name}, which builds on {first.base}, with {house.name}, "
+                f"which builds on {house.base}. Keep to one rule set.",
+            )
+        layers += tuple(layer for layer in house.additions or house.layers if layer not in layers)
+        additions += house.additions
+    return HouseRules(first.base, first.name, first.summary, layers, additions)
 
 
 def _without_base(document: dict[str, Any]) -> Refusal:
@@ -116,20 +138,19 @@ def _without_base(document: dict[str, Any]) -> Refusal:
     )
 
 
-def _flattened(document: dict[str, Any]) -> dict[str, Any]:
+def _flatten(document: dict[str, Any]) -> None:
     heading = _key_for(document, "settings")
     if heading is not None and isinstance(document[heading], dict):
         for key, value in document.pop(heading).items():
             if key in document:
                 raise Refusal("bad-value", f"{quoted(key)} is both in and out of [{heading}]. Keep one.")
             document[key] = value
-    return document
 
 
 def _key_for(document: dict[str, Any], wanted: str) -> str | None:
     return next((key for key in document if fold_word(key) == wanted), None)
 
 
-def _take_text(document: dict[str, Any], wanted: str) -> str:
+def _take(document: dict[str, Any], wanted: str, kind: Kind) -> Any:
     key = _key_for(document, wanted)
-    return "" if key is None else str(Text("").read(document.pop(key), wanted))
+    return None if key is None else kind.read(document.pop(key), wanted)

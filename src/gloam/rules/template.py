@@ -1,29 +1,34 @@
 """The current settings, written out as a file of house rules to edit."""
 
+import re
 import textwrap
 from collections.abc import Mapping
 from typing import Any
 
 import tomlkit
 
-from gloam.engine.kinds import Counts, Flag, Kind
+from gloam.engine import limits
+from gloam.engine.amounts import Expression
+from gloam.engine.kinds import Counts, Flag, Kind, Number
 from gloam.engine.params import Param, Params, Rows, struct_params
 from gloam.engine.ruleset import AnyRules
-from gloam.rules.house import named_rules
+from gloam.rules.catalogue import default_rules
 
 WIDTH = 100
 PREFACE = (
-    "House rules for Gloam. Change what you like and delete what you leave alone, then apply them with "
-    "`gloam rules --file FILE`. Keep plain settings above the first [heading]."
+    "House rules for Gloam. Change what you like, then apply them with `gloam rules --file FILE`.",
+    "Keep plain settings above the first [heading], and put text and formulas in double quotes.",
+    "Whatever you delete goes back to what `extends` gives.",
 )
 
 
 def template(rules: AnyRules, extends: str) -> str:
-    """A commented file that gives these settings when it is read. `extends` is a rule set or a preset."""
-    base = named_rules(extends).layered().setting_values()
+    """A commented file that gives these settings when it is read. `extends` is their rule set's id."""
+    base = default_rules(extends).setting_values()
     params, values = rules.setting_params, rules.setting_values()
     document = tomlkit.document()
-    _comment(document, PREFACE)
+    for line in PREFACE:
+        _comment(document, line)
     document["extends"] = extends
     # TOML puts a plain key under the heading before it, so the tables go last.
     for name in sorted(values, key=lambda name: isinstance(values[name], Mapping)):
@@ -34,7 +39,7 @@ def template(rules: AnyRules, extends: str) -> str:
         else:
             document.add(tomlkit.nl())
             _comment(document, _explained(kind))
-            document[name] = value
+            document[name] = _item(value)
     return tomlkit.dumps(document)
 
 
@@ -43,47 +48,80 @@ def _comment(within: Any, text: str, hanging: str = "") -> None:
         within.add(tomlkit.comment(line))
 
 
+def _sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
+
+
 def _explained(kind: Kind) -> str:
     takes = "true or false" if isinstance(kind, Flag) else kind.allowed()
-    return f"{kind.help[:1].upper()}{kind.help[1:]}. Takes {takes}{', or none' if kind.nullable else ''}."
+    if isinstance(kind, Number) and kind.high == limits.NUMBER:
+        takes = "a whole number" + (f" from {kind.low:,} up" if kind.low > -limits.NUMBER else "")
+    none = ', or "none"' if kind.nullable else ""
+    return f"{_sentence(kind.help)} Takes {takes}{none}."
 
 
-def _section(kind: Kind, value: dict[str, Any]) -> Any:
+def _section(kind: Kind, rows: dict[str, Any]) -> Any:
     section = tomlkit.table(is_super_table=False)
     if isinstance(kind, Rows):
-        _comment(section, f"{kind.help[:1].upper()}{kind.help[1:]}. A new name adds one; false removes one.")
-        for column in struct_params(kind.row).values():
-            _comment(section, f"  {column.name}: {_explained(column.kind)}", " " * 6)
+        _comment(section, f"{_sentence(kind.help)} A new name adds one, and NAME = false removes one.")
+        columns = struct_params(kind.row)
+        for name in sorted(columns, key=lambda name: name != kind.shorthand):
+            _comment(section, f"  {name}: {_explained(columns[name].kind)}", " " * 6)
     else:
         _comment(section, _explained(kind))
-    for key in sorted(value, key=lambda key: isinstance(value[key], dict)):
-        section[key] = value[key]
+    # Rows are all lines or all headings, since a mix would reorder them.
+    lines = {name: _item(row) for name, row in rows.items()}
+    if all(len(name) + len(line.as_string()) <= WIDTH for name, line in lines.items()):
+        section.update(lines)
+        return section
+    for name in sorted(rows, key=lambda name: isinstance(rows[name], dict)):
+        row = rows[name]
+        section[name] = {key: _item(value) for key, value in row.items()} if isinstance(row, dict) else row
     return section
+
+
+def _item(value: Any) -> Any:
+    """A value on one line."""
+    if not isinstance(value, dict):
+        return tomlkit.item(value)
+    table = tomlkit.inline_table()
+    table.update({key: _item(held) for key, held in value.items()})
+    return table
 
 
 def _change(kind: Kind, value: Any, before: Any) -> Any:
     """What a file must say to turn `before` into `value`. Tables merge, so a removal is spelled out."""
+    if isinstance(kind, Expression) and re.fullmatch("0|-?[1-9][0-9]{0,6}", str(value)):
+        return int(value)
     if not isinstance(value, Mapping):
         return "none" if value is None else value
     before = before or {}
-    removed = dict.fromkeys(
-        (key for key in before if key not in value), 0 if isinstance(kind, Counts) else False
-    )
-    if not hasattr(kind, "row"):
+    gone = 0 if isinstance(kind, Counts) else False
+    removed = {key: gone for key in before if key not in value}
+    if not isinstance(kind, Rows):
         return {**removed, **value}
     columns = struct_params(kind.row)
-    if isinstance(kind, Rows):
-        return removed | {name: _row(columns, row, before.get(name, {})) for name, row in value.items()}
-    return _row(columns, value, before)
+    order = sorted(columns, key=lambda name: (name != "label", name != kind.shorthand))
+    rows = {}
+    for name, row in value.items():
+        # A new row without a label, beside one spelled much like it, would be taken for a slip.
+        kept = ("label",) if before and name not in before else ()
+        rows[name] = _row(columns, {key: row[key] for key in order}, before.get(name, {}), kept)
+    return removed | rows
 
 
-def _row(columns: Params, row: Mapping[str, Any], before: Mapping[str, Any]) -> dict[str, Any]:
+def _row(
+    columns: Params, row: Mapping[str, Any], before: Mapping[str, Any], kept: tuple[str, ...]
+) -> dict[str, Any]:
     return {
         name: _change(columns[name].kind, value, before.get(name))
         for name, value in row.items()
-        if not (_is_default(columns[name], value) and before.get(name, value) == value)
+        if name in kept or before.get(name, value) != value or _worth_showing(columns[name], value)
     }
 
 
-def _is_default(column: Param, value: object) -> bool:
-    return not column.required and column.kind.plain(column.default) == value
+def _worth_showing(column: Param, value: object) -> bool:
+    """Numbers are there to be changed. Any other default is noise."""
+    if isinstance(column.kind, Number) and value not in (None, limits.NUMBER):
+        return True
+    return column.required or (value != column.default and value != column.kind.plain(column.default))

@@ -131,4 +131,7 @@ class Resolver:
         else:
             house = parse_house_rules(request.document, request.file)
         changes = read_settings(house.build().setting_params, request.words)
-        return commands.ChangeRules(changes, commands.House(house.base, house.name, house.layers))
+        inlined = commands.House(
+            house.base, house.name, house.additions or house.layers, bool(house.additions)
+        )
+        return commands.ChangeRules(changes, inlined)

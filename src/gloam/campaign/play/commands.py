@@ -126,6 +126,7 @@ class House(Struct, frozen=True):
     base: str
     name: str
     layers: tuple[dict[str, Any], ...]
+    adds: bool = False  # its layers go over the rules in force, and do not replace them
 
 
 class ChangeRules(Base, frozen=True, tag="rules"):

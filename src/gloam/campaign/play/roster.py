@@ -106,7 +106,7 @@ def retire(play: Play, command: commands.Retire) -> None:
 
 def change_rules(play: Play, command: commands.ChangeRules) -> None:
     world, old, house = play.world, play.world.rules, command.house
-    rules = old
+    rules, title = old, world.book.name
     if house:
         if house.base != world.book.base:
             raise Refusal(
@@ -114,17 +114,24 @@ def change_rules(play: Play, command: commands.ChangeRules) -> None:
                 f"{house.name} builds on {house.base}, and this campaign plays {world.book.base}. "
                 "Start a new campaign to play it.",
             )
-        manners = {name: getattr(old.settings, name) for name in struct_params(Settings)}
-        rules = default_rules(house.base).changed(manners)
-        for layer in house.layers:
-            rules = rules.changed(layer)
+        if house.adds:
+            title = " + ".join(dict.fromkeys([*title.split(" + "), house.name]))
+        else:
+            manners = {name: getattr(old.settings, name) for name in struct_params(Settings)}
+            rules, title = default_rules(house.base).changed(manners), house.name
+        try:
+            for layer in house.layers:
+                rules = rules.changed(layer)
+            rules.checked()
+        except Refusal as refusal:
+            raise refusal.within(f"{house.name} does not fit the rules in force") from None
     rules = rules.changed(command.changes).checked()
     for member in world.party():
         play.watch(member.id)
-    world.change_rules(Rulebook.of(world.book.base, house.name if house else world.book.name, rules))
+    world.change_rules(Rulebook.of(world.book.base, title, rules))
     play.turn.table = world.get(TABLE)
     if house:
-        play.say(None, f"The rules are now {house.name}.")
+        play.say(None, f"The rules are now {title}.")
     changes = changed_settings(old, world.rules)
     for name, (before, after) in changes.items():
         play.say(None, f"{name}: {spelled(before) or 'none'} → {spelled(after) or 'none'}")

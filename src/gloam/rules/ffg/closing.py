@@ -20,17 +20,17 @@ def closing_morality(turn: Turn[Pool], settings: Settings, me: Hero, sides: int)
     if settings.closing:
         names = _RollingNames(_names(me), lambda: turn.roll(die))
         change = evaluate(turn, settings.closing, names, "closing")
-        roll = names.known.get("roll")
+        working = "{change:+}"
     else:
         roll = turn.roll(die)
         change = roll + me.harmony - me.conflict
+        working = _sum(me, die, roll) + " = {change:+}" if turn.facts is not None else ""
     moved = me.morality + (change * settings.trigger_factor if me.triggered else change)
     morality = min(settings.ceiling, max(settings.floor, moved))
     if turn.facts is not None:
         factor = "doubled" if settings.trigger_factor == 2 else f"× {settings.trigger_factor}"
         turn.say(
-            "{sum} = {change:+}{triggered} → Morality {before} → {after}{end}",
-            sum=_sum(settings, me, die, roll),
+            working + "{triggered} → Morality {before} → {after}{end}",
             change=change,
             triggered=f", {factor} (triggered)" if me.triggered else "",
             before=me.morality,
@@ -49,14 +49,9 @@ def _names(me: Hero) -> dict[str, int]:
     }
 
 
-def _sum(settings: Settings, me: Hero, die: Die, roll: int | None) -> str:
+def _sum(me: Hero, die: Die, roll: int) -> str:
     rolled = f"result {roll}" if die.typed else f"d{die.sides} {roll}"
-    if not settings.closing:
-        return f"{rolled}{f' + Harmony {me.harmony}' if me.harmony else ''} − Conflict {me.conflict}"
-    names = _names(me)
-    used = [f"{name} {int(names[name])}" for name in formula(settings.closing).names if name in names]
-    inputs = used if roll is None else [rolled, *used]
-    return f"{', '.join(inputs)}: {settings.closing}" if inputs else settings.closing
+    return f"{rolled}{f' + Harmony {me.harmony}' if me.harmony else ''} − Conflict {me.conflict}"
 
 
 class _RollingNames(Mapping[str, int]):
@@ -70,6 +65,9 @@ class _RollingNames(Mapping[str, int]):
         if name == "roll" and name not in self.known:
             self.known[name] = self._roll()
         return self.known[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.known
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.known)

@@ -20,7 +20,8 @@ def character_type(s: Settings) -> type[Character]:
         if stage.lasts:
             fields.append(Param(name, Flag(f"has entered the lasting stage {name}"), False))
     # A clash of names is for the checks to report, once every layer is in.
-    return _struct(tuple({field.name: field for field in fields}.values()))
+    struct: type[Character] = _struct(tuple({field.name: field for field in fields}.values()))
+    return struct
 
 
 def _aliases(label: str, aliases: tuple[str, ...]) -> tuple[str, ...]:
@@ -33,7 +34,7 @@ def _constant(text: str) -> int | None:
 
 
 def _meter(name: str, meter: Gauge, label: str) -> Param:
-    """A start that depends on the character is None, until `settle` works it out."""
+    """A start that depends on the character is None, until a sheet works it out."""
     start, low, high = (_constant(text) for text in (meter.start, meter.low, meter.high))
     low, high = -limits.NUMBER if low is None else low, limits.NUMBER if high is None else high
     kind = Number(label, low, high, counter=True, aliases=_aliases(meter.label, meter.aliases))

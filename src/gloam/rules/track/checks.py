@@ -12,11 +12,8 @@ from gloam.rules.track.settings import Deed, Outcome, Roll, Settings, Spend
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 MOST_FORMULA = 10_000  # characters in all of a track's formulas
 # What formulas, commands and a character's JSON already mean by these words.
-RESERVED = frozenset(
-    ("roll", "gain", "npc", "absent", "stage", "name", "id", "retired", "table", "player")
-    + ("meter", "effects", "distances", "reminders", "pending")
-)
-RESERVED_SETTINGS = frozenset((*struct_params(Settings), "extends", "summary", "settings", "chosen"))
+RESERVED = frozenset(("roll", "gain", "npc", "absent", "stage", "name", "id", "retired", "table", "player"))
+RESERVED_SETTINGS = frozenset((*struct_params(Settings), "extends", "summary", "adds", "settings", "chosen"))
 
 Use = tuple[str, str, Collection[str], bool]
 """A formula's key, its text, the names that it may read, and whether it may roll dice."""
@@ -121,6 +118,8 @@ def _formulas(s: Settings) -> Iterator[Use]:
     for name, stage in s.stages.items():
         yield f"stages.{name}.at", stage.at, fields, False
         for effect in stage.effects:
+            if {"{", "}"} & set(PLACEHOLDER.sub("", effect)):
+                raise Nonsense(f"stages.{name}.effects has a lone brace. Write a formula as {{score + 1}}.")
             for text in PLACEHOLDER.findall(effect):
                 yield f"stages.{name}.effects", text or " ", every, False
     for name, roll in s.rolls.items():

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from gloam.engine import Expression, Number, Rows, Text, limits
+from gloam.engine import Expression, Number, Rows, Text, Texts, limits
 from gloam.engine.amounts import formula
 from gloam.engine.kinds import TRUTHS, Kind, check_size
 from gloam.engine.params import overlay, plain_values, struct_params
@@ -17,7 +17,7 @@ MOST_ROWS = 20  # of meters, attributes, stages, options or rolls
 
 def identifier(text: str) -> str:
     """A name as formulas spell it."""
-    return fold_word(text).replace("-", "_")
+    return fold_word(text.replace("-", " ")).replace("-", "_")
 
 
 class Few(Rows, frozen=True):
@@ -36,7 +36,7 @@ class Named(Few, frozen=True):
     def new_name(self, key: str, path: str) -> str:
         name = identifier(super().new_name(key, path))
         try:
-            if formula(name).names == [name]:
+            if formula(name).names == [name] and fold_word(name) == fold_word(key):
                 return name
         except Refusal:
             pass
@@ -44,6 +44,29 @@ class Named(Few, frozen=True):
             "bad-value",
             f"{path} cannot hold {quoted(key)}, which a formula would not read as a name. Choose another.",
         )
+
+
+class Valued(Named, frozen=True):
+    """Rows written as `wisdom = 10`. `brave = false` is a flag's value; it removes only a number."""
+
+    def convert(self, given: object, path: str, current: Any) -> dict[str, Any]:
+        if isinstance(given, Mapping):
+            numbers = {name for name, row in (current or {}).items() if not isinstance(row.default, bool)}
+            given = {
+                key: value if isinstance(value, Mapping) or identifier(key) in numbers else {"default": value}
+                for key, value in given.items()
+            }
+        return super().convert(given, path, current)
+
+
+class Sentences(Texts, frozen=True):
+    """One text is one sentence, commas and all."""
+
+    def convert(self, given: object, path: str, current: Any) -> tuple[str, ...]:
+        return super().convert([given] if isinstance(given, str) else given, path, current)
+
+    def allowed(self) -> str:
+        return 'text, or a list such as ["One", "Two"]'
 
 
 class Name(Text, frozen=True):
@@ -103,4 +126,4 @@ class Section(Kind, frozen=True):
         return f"a table with any of {', '.join(struct_params(self.row))}"
 
     def plain(self, value: Any) -> dict[str, Any]:
-        return plain_values(value)
+        return {key: held for key, held in plain_values(value).items() if held}

@@ -33,15 +33,7 @@ class Play(Sheet):
         return super().names(text)
 
     def rolled(self, text: str, why: str) -> int:
-        """A formula's value, with the working shown unless it is a bare number or die."""
-        names, parsed = self.names(text), formula(text)
-        value = evaluate(self.turn, text, names, why)
-        if parsed.names or (parsed.dice and not text.isalnum()):
-            inputs = ", ".join(f"{name} {int(names[name])}" for name in parsed.names)
-            self.turn.say(
-                "{inputs}{text} = {value}", inputs=f"{inputs}: " if inputs else "", text=text, value=value
-            )
-        return value
+        return evaluate(self.turn, text, self.names(text), why)
 
     def commit(self, deed: Deed, amount: int | None = None) -> Any:
         if amount is None:

@@ -6,26 +6,28 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from gloam.engine import Distance, Meter, Move, Nonsense, Param, RuleSet, Stage, Table, Turn, limits
+from gloam import engine
+from gloam.engine import Distance, Meter, Move, Nonsense, Param, RuleSet, Stage, Turn, limits
 from gloam.engine.params import Params, by_name, overlay, read_values
 from gloam.engine.refusal import Refusal
 from gloam.engine.words import fold_word
+from gloam.rules.track import settings as definition
 from gloam.rules.track import wording
 from gloam.rules.track.character import character_type
 from gloam.rules.track.checks import RESERVED_SETTINGS, check_track
 from gloam.rules.track.play import Play
-from gloam.rules.track.settings import Deed, Settings, Spend, titled
+from gloam.rules.track.settings import Deed, Spend, titled
 from gloam.rules.track.sheet import Sheet, ranked
 
 
-class Track(RuleSet[Settings, Any, Table]):
+class Track(RuleSet[definition.Settings, Any, engine.Table]):
     id = "track"
     title = "A track of your own"
     summary = "Meters, stages, deeds and rolls, written in a TOML file."
-    Settings = Settings
-    Table = Table
+    Settings = definition.Settings
+    Table = engine.Table
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: definition.Settings) -> None:
         super().__init__(settings)
         self.ranks = {name: rank for rank, name in enumerate(ranked(settings))}
         self.score_name = settings.main
@@ -80,6 +82,9 @@ class Track(RuleSet[Settings, Any, Table]):
     def _sheet(self, me: Any) -> Sheet:
         return Sheet(self.settings, self.ranks, me)
 
+    def create(self, values: Mapping[str, Any]) -> Any:
+        return super().create({**dict.fromkeys(self.settings.meters), **values})
+
     def settle(self, me: Any) -> Any:
         sheet = self._sheet(me)
         sheet.settle()
@@ -110,7 +115,7 @@ class Track(RuleSet[Settings, Any, Table]):
 
     # Moves
 
-    def playing(self, turn: Turn[Table], me: Any) -> Play:
+    def playing(self, turn: Turn[Any], me: Any) -> Play:
         return Play(self.settings, self.ranks, me, turn)
 
     def list_moves(self) -> Iterator[Move]:
@@ -136,13 +141,13 @@ class Track(RuleSet[Settings, Any, Table]):
             guide=wording.guide(self.settings, action),
         )
 
-    def _commit(self, deed: Deed, turn: Turn[Table], me: Any, amount: int | None = None) -> Any:
+    def _commit(self, deed: Deed, turn: Turn[Any], me: Any, amount: int | None = None) -> Any:
         return self.playing(turn, me).commit(deed, amount)
 
-    def _spend(self, spend: Spend, turn: Turn[Table], me: Any) -> Any:
+    def _spend(self, spend: Spend, turn: Turn[Any], me: Any) -> Any:
         return self.playing(turn, me).spend(spend)
 
-    def end(self, turn: Turn[Table], me: Any) -> Any:
+    def end(self, turn: Turn[Any], me: Any) -> Any:
         return me if me.npc or me.absent else self.playing(turn, me).close()
 
     # Forecasts and the demo

@@ -1,4 +1,4 @@
-"""Habits and a demo for any track, worked out from its deeds."""
+"""Habits and a demo for any track, worked out from its deeds and spends."""
 
 from collections.abc import Iterator, Sequence
 from itertools import cycle
@@ -7,71 +7,86 @@ from gloam.engine import Turn
 from gloam.engine.amounts import span
 from gloam.engine.branches import Middling
 from gloam.engine.refusal import Refusal
+from gloam.rules.track.play import Play
 from gloam.rules.track.rules import Track
-from gloam.rules.track.settings import Deed
-from gloam.rules.track.sheet import Sheet
+from gloam.rules.track.settings import Deed, Spend
 
 PARTY = ("Ash", "Brook", "Cass")
 
 
-def _typed(name: str, deed: Deed) -> str:
-    ends = span(deed.amount)
-    return f"{name} amount={min(ends, key=abs)}" if ends and deed.ask and ends[0] != ends[1] else name
+def _fresh(rules: Track) -> Play:
+    return rules.playing(Turn(Middling(), rules.Table()), rules.create({}))
 
 
-def _harms(rules: Track) -> Iterator[tuple[int, str]]:
-    """How far each deed takes a new character towards the dark. A second meter is taken to be a burden."""
-    s, me = rules.settings, rules.create({})
-    starts = Sheet(s, rules.ranks, me).thresholds()
-    darkward = -1 if rules.ranks[starts[0][1]] > rules.ranks[starts[-1][1]] else 1
-    for name, deed in s.deeds.items():
-        play = rules.playing(Turn(Middling(), rules.Table()), me)
+def _darkward(play: Play) -> int:
+    """1 if the main meter rises towards the dark, and −1 if it falls."""
+    starts = play.thresholds()
+    return -1 if play.ranks[starts[0][1]] > play.ranks[starts[-1][1]] else 1
+
+
+def _typed(name: str, action: Deed | Spend) -> str:
+    ends = span(action.amount) if isinstance(action, Deed) and action.ask else None
+    return f"{name} amount={min(ends, key=abs)}" if ends and ends[0] != ends[1] else name
+
+
+def _changes(play: Play, action: Deed | Spend) -> Iterator[tuple[str, int]]:
+    """What it does to a new character, on middling dice."""
+    yield from ((field, play.rolled(text, "")) for field, text in action.change.items())
+    if isinstance(action, Spend):
+        yield from ((field, -play.rolled(text, "")) for field, text in action.cost.items())
+    else:
+        ends = span(action.amount)
+        yield action.meter or play.s.main, min(ends, key=abs) if ends else play.rolled(action.amount, "")
+
+
+def _harms(rules: Track, *, unconditional: bool = False) -> tuple[list[str], list[str]]:
+    """The harmful moves from the mildest up, and the helpful ones. A second meter is taken to be a burden."""
+    s, play, harms = rules.settings, _fresh(rules), {}
+    weights = dict.fromkeys(s.meters, 1) | {s.main: _darkward(play)}
+    actions: dict[str, Deed | Spend] = {**s.deeds, **s.spends}
+    for name, action in actions.items():
+        if unconditional and (action.needs or isinstance(action, Spend)):
+            continue
         try:
-            changes = {field: play.rolled(text, "") for field, text in deed.change.items()}
-            ends = span(deed.amount)
-            amount = min(ends, key=abs) if ends else play.rolled(deed.amount, "")
+            harms[_typed(name, action)] = sum(
+                by * weights.get(field, 0) for field, by in _changes(play, action)
+            )
         except Refusal:
             continue
-        meter = deed.meter or s.main
-        changes[meter] = changes.get(meter, 0) + amount
-        harm = sum(by * (darkward if field == s.main else field in s.meters) for field, by in changes.items())
-        yield harm, name
-
-
-def _sorted_moves(rules: Track) -> tuple[list[str], list[str]]:
-    """The harmful deeds from the mildest up, and the helpful ones."""
-    harms = sorted(_harms(rules), key=lambda pair: pair[0])
-    return [name for harm, name in harms if harm > 0], [name for harm, name in harms if harm < 0]
+    moves = sorted(harms, key=lambda move: abs(harms[move]))
+    return [move for move in moves if harms[move] > 0], [move for move in moves if harms[move] < 0]
 
 
 def habits(rules: Track) -> dict[str, list[dict[str, int]]]:
-    deeds = rules.settings.deeds
-    bad, good = ([_typed(name, deeds[name]) for name in names] for names in _sorted_moves(rules))
-    amends = [*good[-2:], *list(rules.settings.spends)[:2]]
+    bad, good = _harms(rules)
 
     def step(moves: Sequence[str], idle: int) -> dict[str, int]:
         """One of the moves, or nothing `idle` times as often."""
         return ({"": idle * len(moves) or 1} if idle or not moves else {}) | dict.fromkeys(moves, 1)
 
     return {
-        "saintly": [step(bad[:1], 9), step(amends, 0)],
-        "careful": [step(bad[:2], 2), step(amends, 3)],
-        "reckless": [step(bad[:4], 0), step(amends, 4)],
+        "saintly": [step(bad[:1], 9), step(good[:3], 0)],
+        "careful": [step(bad[:2], 2), step(good[:3], 3)],
+        "reckless": [step(bad[:4], 0), step(good[:3], 4)],
         "cruel": [step(bad[-2:], 0), step(bad[-2:], 0)],
     }
 
 
+def _near_the_edge(play: Play) -> int:
+    """A score two short of the next darker stage, so that the demo shows a change of stage."""
+    score, rank = play.values[play.s.main], play.ranks[play.stage()]
+    gaps = [distance.amount for distance in play.distances() if play.ranks[distance.stage] > rank]
+    return play.clamped(play.s.main, score + _darkward(play) * max(0, min(gaps, default=4) - 2))
+
+
 def demo(rules: Track) -> str:
     """Only deeds without conditions are played, because the dice may rule out any other."""
-    deeds = rules.settings.deeds
-    bad, good = (
-        [_typed(name, deeds[name]) for name in names if not deeds[name].needs]
-        for names in _sorted_moves(rules)
-    )
-    lines = [f"add {name}" for name in PARTY]
+    bad, good = _harms(rules, unconditional=True)
+    lines = [f"add {PARTY[0]} {rules.settings.main}={_near_the_edge(_fresh(rules))}"]
+    lines += [f"add {name}" for name in PARTY[1:]]
     wrongs = cycle(bad)
     for session, culprits in enumerate((PARTY[:2], PARTY[:1] * 2, PARTY)):
         lines += ["end", "start"] if session else ["start"]
         lines += [f"do {name} {wrong}" for name, wrong in zip(culprits, wrongs, strict=False)]
-        lines += [f"do {PARTY[1]} {deed}" for deed in good[:1]]
+        lines += [f"do {PARTY[1]} {deed}" for deed in good[:1] if session != 1]
     return "\n".join(lines) + "\n"

@@ -8,7 +8,7 @@ from gloam import engine
 from gloam.engine import Choice, Expression, Flag, Number, Rows, Text, Texts, Worth, limits
 from gloam.engine.display import Shade
 from gloam.engine.kinds import Kind
-from gloam.rules.track.kinds import Amounts, Few, Name, Named, NumberOrFlag, Section
+from gloam.rules.track.kinds import Amounts, Few, Name, Named, NumberOrFlag, Section, Sentences, Valued
 
 SHADES: tuple[Shade, ...] = get_args(Shade)
 
@@ -53,11 +53,11 @@ class Level(Struct, frozen=True, kw_only=True):
     shade: Annotated[Shade, Choice("how it is drawn and ranked", SHADES)] = "neutral"
     lasts: Annotated[bool, Flag("once entered, it stays until something `leaves` it")] = False
     meaning: Annotated[str, Text("one sentence, said when someone enters it")] = ""
-    effects: Annotated[tuple[str, ...], Texts("what it does; a {formula} in one is worked out")] = ()
+    effects: Annotated[tuple[str, ...], Sentences("what it does; a {formula} in one is worked out")] = ()
 
 
 class Outcome(Struct, frozen=True, kw_only=True):
-    change: Change = {}
+    change: Change = field(default_factory=dict)
     clears: Clears = ""
     enters: Enters = ""
     leaves: Leaves = ""
@@ -69,7 +69,7 @@ class Deed(engine.Deed, frozen=True, kw_only=True):
     meter: Annotated[str, Name("the meter that takes the amount, if not the main one")] = ""
     needs: Needs = ""
     otherwise: Otherwise = ""
-    change: Change = {}
+    change: Change = field(default_factory=dict)
     clears: Clears = ""
     enters: Enters = ""
     leaves: Leaves = ""
@@ -78,7 +78,9 @@ class Deed(engine.Deed, frozen=True, kw_only=True):
 
 class Spend(Outcome, frozen=True, kw_only=True):
     label: Label = ""
-    cost: Annotated[dict[str, str], Amounts("what the character must have, and pays")] = {}
+    cost: Annotated[dict[str, str], Amounts("what the character must have, and pays")] = field(
+        default_factory=dict
+    )
     needs: Needs = ""
     otherwise: Otherwise = ""
     yields: Annotated[str, Expression("a number to use in play, such as a bonus", None, True)] = ""
@@ -104,14 +106,28 @@ class Roll(Struct, frozen=True, kw_only=True):
 class Settings(engine.Settings, frozen=True, kw_only=True):
     title: Annotated[str, Text("what the track is called")] = ""
     main_meter: Annotated[str, Name("the meter that stages and forecasts follow, if not the first")] = ""
-    options: Annotated[dict[str, Option], Named("the track's own settings", Option)] = {}
-    attributes: Annotated[dict[str, Attribute], Named("what a character has besides meters", Attribute)] = {}
-    meters: Annotated[dict[str, Gauge], Named("the scores that deeds move", Gauge)] = {}
-    stages: Annotated[dict[str, Level], Named("the stages, and where each begins", Level)] = {}
-    deeds: Annotated[dict[str, Deed], Rows("the deeds, which the GM records", Deed, "amount")] = {}
-    spends: Annotated[dict[str, Spend], Rows("what players may spend on", Spend)] = {}
-    rolls: Annotated[dict[str, Roll], Few("the rolls that the rules call for", Roll)] = {}
-    chosen: dict[str, int | bool] = {}  # the options that are not at their default
+    options: Annotated[dict[str, Option], Valued("the track's own settings", Option, "default")] = field(
+        default_factory=dict
+    )
+    attributes: Annotated[
+        dict[str, Attribute], Valued("what a character has besides meters", Attribute, "default")
+    ] = field(default_factory=dict)
+    meters: Annotated[dict[str, Gauge], Named("the scores that deeds move", Gauge)] = field(
+        default_factory=dict
+    )
+    stages: Annotated[dict[str, Level], Named("the stages, and where each begins", Level, "at")] = field(
+        default_factory=dict
+    )
+    deeds: Annotated[dict[str, Deed], Rows("the deeds, which the GM records", Deed, "amount")] = field(
+        default_factory=dict
+    )
+    spends: Annotated[dict[str, Spend], Rows("what players may spend on", Spend)] = field(
+        default_factory=dict
+    )
+    rolls: Annotated[dict[str, Roll], Few("the rolls that the rules call for", Roll)] = field(
+        default_factory=dict
+    )
+    chosen: dict[str, int | bool] = field(default_factory=dict)  # the options that are not at their default
 
     @property
     def main(self) -> str:

@@ -9,7 +9,7 @@ from gloam.engine import Band, Disallowed, Distance, Meter, bands, limits
 from gloam.engine.amounts import formula
 from gloam.engine.refusal import Refusal
 from gloam.rules.track.checks import PLACEHOLDER
-from gloam.rules.track.settings import SHADES, Deed, Settings, Spend
+from gloam.rules.track.settings import SHADES, Deed, Settings, Spend, titled
 
 OPEN_END = 10  # how much of a scale without an end is drawn past its last threshold
 
@@ -27,6 +27,9 @@ class Sheet:
         self.ranks = ranks
         self.me = me
         self.values: dict[str, Any] = settings.option_values() | structs.asdict(me)
+        for name, meter in settings.meters.items():
+            if self.values[name] is None:  # a new character, or a meter that new rules have brought
+                self.values[name] = self.clamped(name, self.number(meter.start or "0"))
 
     def character(self) -> Any:
         return type(self.me)(**{name: self.values[name] for name in self.me.__struct_fields__})
@@ -68,15 +71,13 @@ class Sheet:
             )
 
     def settle(self) -> None:
-        """Gives new meters their start, refuses what is out of bounds, and marks a lasting stage."""
+        """Refuses what is out of bounds, and marks a lasting stage."""
         values = self.values
         for name, row in self.s.attributes.items():
             values[name] = type(row.default)(values[name])
             if not isinstance(row.default, bool):
                 self._check_bounds(name)
-        for name, meter in self.s.meters.items():
-            if values[name] is None:
-                values[name] = self.clamped(name, self.number(meter.start or "0"))
+        for name in self.s.meters:
             values[name] = int(values[name])
             self._check_bounds(name)
         values.update({name: bool(values[name]) for name, stage in self.s.stages.items() if stage.lasts})
@@ -137,7 +138,7 @@ class Sheet:
         below = [(score - band.high, band.stage) for band in others if band.high < score]
         label = self.s.label_of(self.s.main)
         return [
-            Distance(name, gap, f"{gap} {label} from {name.replace('_', ' ')}")
+            Distance(name, gap, f"{gap} {label} from {titled(name).lower()}")
             for gap, name in (*above[:1], *below[-1:])
         ]
 
@@ -164,7 +165,8 @@ class Sheet:
             for field, text in action.cost.items() if isinstance(action, Spend) else ():
                 price, spare = self.number(text), self.values[field] - self.bounds(field)[0]
                 if price > spare:
-                    return f"that costs {price} of their {self.s.label_of(field)}, with {spare or 'none'} to spend."
+                    label = self.s.label_of(field)
+                    return f"that costs {price} of their {label}, with {spare or 'none'} to spend."
         except Refusal as refusal:
             return refusal.message
         return None
