@@ -1,0 +1,242 @@
+"""Stages, moves, and what the clocks do."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any
+
+from msgspec.structs import replace
+
+from gloam.engine import (
+    Disallowed,
+    Distance,
+    Flag,
+    Meter,
+    Move,
+    Number,
+    Other,
+    RuleSet,
+    Stage,
+    Table,
+    Tick,
+    Turn,
+    Who,
+    limits,
+    move,
+)
+from gloam.engine.words import counted
+from gloam.rules.battlezone import card, fall, recovery, samples
+from gloam.rules.battlezone.settings import Settings
+from gloam.rules.battlezone.state import Hero
+
+Count = Annotated[int, Number("how many infractions", 1, limits.COUNT)]
+
+TOLL = "Redemption takes {s.toll_percent}% of each Force attribute, and the points earned in this month."
+
+
+class BattleZone(RuleSet[Settings, Hero, Table]):
+    id = "battlezone"
+    title = "Dark Side Points by rank"
+    summary = "For play-by-post: points past a character's best rank consume them, and atoning takes a month."
+    score_name = "dark_points"
+    stages = (
+        Stage("clear", "light", "Free of the Dark Side, and at peace."),
+        Stage("tainted", "dusk", "Touched by the Dark Side, but able to atone."),
+        Stage("consumed", "dark", "Taken by the Dark Side, until doubt or a sacrifice redeems them."),
+    )
+    Settings = Settings
+    Character = Hero
+    Table = Table
+
+    # Characters
+
+    def settle(self, me: Hero) -> Hero:
+        consumed = me.consumed or me.dark_points > me.limit
+        atonement = "none" if consumed or not me.dark_points else me.atonement
+        clean_months = me.clean_months if atonement == "under-way" else 0
+        return replace(me, consumed=consumed, atonement=atonement, clean_months=clean_months)
+
+    def stage(self, me: Hero) -> str:
+        if me.consumed:
+            return "consumed"
+        return "tainted" if me.dark_points else "clear"
+
+    def score(self, me: Hero) -> int:
+        return me.dark_points
+
+    def derived(self, me: Hero) -> dict[str, Any]:
+        return {"limit": me.limit}
+
+    def meter(self, me: Hero) -> Meter:
+        return card.meter(me)
+
+    def distances(self, me: Hero) -> list[Distance]:
+        return card.distances(self.settings, me)
+
+    def effects(self, me: Hero) -> list[str]:
+        return card.effects(self.settings, me)
+
+    def reminders(self, me: Hero) -> list[str]:
+        return card.reminders(me)
+
+    # Deeds
+
+    def list_moves(self) -> Iterator[Move]:
+        lists = {"offence": self.settings.offences, "break-code": self.settings.code}
+        for one in super().list_moves():
+            yield replace(one, guide=(*one.guide, *(f"• {item}" for item in lists.get(one.name, ()))))
+
+    @move(
+        "An evil act",
+        worth="{s.infraction} points",
+        guide=("Counts against anyone, and ends atonement.",),
+        asks=True,
+        settings=("infraction", "offences"),
+        aliases=("offense",),
+    )
+    def offence(self, turn: Turn[Any], me: Hero, *, count: Count = 1) -> Hero:
+        return recovery.lapse(turn, fall.transgress(turn, self.settings, me, count))
+
+    @move(
+        "Breaking the Jedi code",
+        worth="{s.infraction} points if sensitive",
+        guide=("Gives points only to the Force-sensitive, but ends anyone's atonement.",),
+        asks=True,
+        settings=("infraction", "code"),
+    )
+    def break_code(self, turn: Turn[Any], me: Hero, *, count: Count = 1) -> Hero:
+        if me.force_sensitive:
+            return self.offence(turn, me, count=count)
+        turn.say("not Force-sensitive, so no points")
+        return recovery.lapse(turn, me)
+
+    @move("Earn character points", group="upkeep")
+    def earn(
+        self, turn: Turn[Any], me: Hero, *, amount: Annotated[int, Number("character points earned", 1)]
+    ) -> Hero:
+        return fall.shift(turn, fall.shift(turn, me, "character_points", amount), "month_points", amount)
+
+    # Atonement
+
+    def _beyond_atonement(self, me: Hero) -> str | None:
+        if me.consumed:
+            return "consumed, and past atoning. Only `doubt` or `sacrifice` can redeem them."
+        return None if me.dark_points else "has no Dark Side Points to atone for."
+
+    def _cannot_begin(self, me: Hero) -> str | None:
+        if me.atonement == "under-way":
+            return f"atoning already, and it is {recovery.wait_text(self.settings, me)}."
+        if me.atonement == "earned":
+            return "has earned atonement already. Remove points with `atone`."
+        return self._beyond_atonement(me)
+
+    @move(
+        "Begin to atone",
+        group="upkeep",
+        by="player",
+        needs=_cannot_begin,
+        guide=(
+            "Whole months needed: {s.atonement_months}, spent meditating, keeping the Jedi code "
+            "(sensitive or not) and actively working against evil.",
+            "A month does not count if it is partly gone, or has seen an infraction.",
+        ),
+        asks=True,
+        settings=("atonement_months",),
+    )
+    def begin_atonement(
+        self,
+        turn: Turn[Any],
+        me: Hero,
+        *,
+        mid_month: Annotated[bool, Flag("this month is partly gone, so it does not count")] = False,
+    ) -> Hero:
+        why = "is partly gone" if mid_month else "is spoiled already"
+        me = replace(me, atonement="under-way", spoiled=me.spoiled or mid_month)
+        wait = recovery.wait_text(self.settings, me)
+        turn.say("{wait}{why}", wait=wait, why=f", since this one {why}" if me.spoiled else "")
+        turn.note("It takes meditation and active good. Any offence or breach of the code ends it.")
+        return me
+
+    def _cannot_atone(self, me: Hero) -> str | None:
+        if me.atonement == "under-way":
+            return f"still atoning, and it is {recovery.wait_text(self.settings, me)}."
+        if me.atonement == "none":
+            return self._beyond_atonement(me) or "has not atoned yet. Start with `begin-atonement`."
+        if me.character_points < (price := self.settings.atonement_price):
+            return (
+                f"each point costs {counted(price, 'character point')}, and they have {me.character_points}."
+            )
+        return None
+
+    @move(
+        "Buy points off",
+        group="power",
+        by="player",
+        needs=_cannot_atone,
+        worth="{s.atonement_price} character points each",
+        asks=True,
+        settings=("atonement_price",),
+    )
+    def atone(
+        self,
+        turn: Turn[Any],
+        me: Hero,
+        *,
+        amount: Annotated[
+            int | None, Number("Dark Side Points removed, if not all", 1, nullable=True)
+        ] = None,
+    ) -> Hero:
+        return recovery.buy_off(turn, self.settings, me, amount or me.dark_points)
+
+    # Redemption
+
+    def _not_consumed(self, me: Hero) -> str | None:
+        return None if me.consumed else "not consumed, so needs no redemption."
+
+    @move(
+        "A moment of doubt",
+        group="power",
+        by="player",
+        actor="by",
+        needs=_not_consumed,
+        worth="removes {s.doubt_percent}% of the speaker's Knowledge or Sense",
+        guide=(
+            "Someone who is not consumed confronts them, and says that the light is no weaker than the dark.",
+            "Each speaker may try once in each {s.doubt_cap}. No points left means redemption.",
+            TOLL,
+        ),
+        settings=("doubt_rounding", "doubt_cap"),
+    )
+    def doubt(self, turn: Turn[Any], me: Hero, *, by: Annotated[Other, Who("who speaks")]) -> Hero:
+        return recovery.stir_doubt(turn, self.settings, me, by)
+
+    @move(
+        "A heroic sacrifice",
+        needs=_not_consumed,
+        worth="redemption",
+        guide=(
+            "They risk certain death for the innocent, before someone sensitive who is not consumed.",
+            TOLL,
+        ),
+        settings=("toll_percent",),
+    )
+    def sacrifice(
+        self, turn: Turn[Any], me: Hero, *, witness: Annotated[Other, Who("the Jedi who sees it")]
+    ) -> Hero:
+        if witness.state.consumed or not witness.state.force_sensitive:
+            raise Disallowed("the witness must be Force-sensitive and not consumed. Name someone who is.")
+        turn.announce("risks certain death while {other} looks on", other=witness.id)
+        return recovery.redeem(turn, self.settings, me)
+
+    # Time
+
+    def tick(self, turn: Turn[Any], me: Hero, tick: Tick) -> Hero:
+        if me.heard and tick == self.settings.doubt_cap:
+            me = replace(me, heard=())
+        return recovery.turn_month(turn, self.settings, me) if tick == "month" else me
+
+    # Forecasts and the demo
+
+    def habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:
+        return samples.HABITS
+
+    def demo(self) -> str:
+        return samples.DEMO

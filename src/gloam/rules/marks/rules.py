@@ -1,0 +1,223 @@
+"""Making characters, the moves that are neither deeds nor powers, and what the clocks do."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Annotated, Any
+
+from msgspec.structs import replace
+
+from gloam.engine import (
+    Choice,
+    Disallowed,
+    Distance,
+    Flag,
+    Meter,
+    Move,
+    Number,
+    Param,
+    RuleSet,
+    Stage,
+    Table,
+    Tick,
+    Turn,
+    limits,
+    move,
+)
+from gloam.engine.moves import declared_moves
+from gloam.engine.params import Params, by_name
+from gloam.engine.refusal import TooMuch
+from gloam.engine.words import counted
+from gloam.rules.marks import card, deeds, samples, soul
+from gloam.rules.marks.powers import Powers
+from gloam.rules.marks.settings import Settings
+from gloam.rules.marks.state import OPPOSITE, SIDES, Soul
+
+ALIGNMENT = Choice("a creature's nature, which gives its marks", ("good", "evil", "neutral"), nullable=True)
+IN_PLAY = Flag("the character has been played already, so the starting allowance does not apply")
+
+Held = Annotated[int, Number("how many are held from now; 0 frees them all", 0, limits.COUNT)]
+
+
+class SoulMarks(RuleSet[Settings, Soul, Table]):
+    id = "marks"
+    title = "Light, Grey and Dark souls"
+    summary = (
+        "A d20 alignment variant: deeds leave light and dark marks, which shade the soul and buy powers."
+    )
+    score_name = "lead"
+    stages = (
+        Stage("light", "light", "A Light soul, who heals by touch and casts holy rays."),
+        Stage("grey", "neutral", "A Grey soul, who bends luck and shrugs off both sides."),
+        Stage("dark", "dark", "A Dark soul, who heals through harm and casts unholy rays."),
+    )
+    Settings = Settings
+    Character = Soul
+    Table = Table
+
+    def check_settings(self) -> None:
+        self.settings.check_order("second_ray", "third_ray")
+
+    # Characters
+
+    @cached_property
+    def add_fields(self) -> Params:
+        return {
+            **self.fields,
+            **by_name([Param("alignment", ALIGNMENT, None), Param("in_play", IN_PLAY, False)]),
+        }
+
+    def create(self, values: Mapping[str, Any]) -> Soul:
+        values = dict(values)
+        alignment, in_play = values.pop("alignment", None), values.pop("in_play", False)
+        if hd := values.get("hd"):
+            return super().create({"level": None, "npc": True, **self._born_with(hd, alignment), **values})
+        if alignment:
+            raise Disallowed("alignment= is for creatures. Give hd= too, or light= and dark= in its place.")
+        me = super().create(values)
+        if me.light + me.dark > (most := me.rank * self.settings.allowance) and not in_play:
+            raise Disallowed(
+                f"level {me.level} starts with at most {counted(most, 'mark')}, not {me.light + me.dark:,}. "
+                "For a character who earned them in play, add in_play=true."
+            )
+        return me
+
+    def _born_with(self, hd: int, alignment: str | None) -> dict[str, int]:
+        marks = min(hd * self.settings.marks_per_hd, limits.NUMBER)
+        shares = {"good": (marks, 0), "evil": (0, marks), "neutral": (marks // 2, marks // 2), None: (0, 0)}
+        return dict(zip(SIDES, shares[alignment], strict=True))
+
+    def edit(self, me: Soul, values: Mapping[str, Any]) -> Soul:
+        """Giving a level or HD takes the other away."""
+        displaced = {other: None for one, other in (("level", "hd"), ("hd", "level")) if values.get(one)}
+        return super().edit(me, {**displaced, **values})
+
+    def shifted(self, me: Soul, field: str, by: int) -> dict[str, Any]:
+        if getattr(me, field) is None:
+            raise Disallowed(f"has no {field} to change. Change {'hd' if me.hd else 'level'} instead.")
+        return super().shifted(me, field, by)
+
+    def settle(self, me: Soul) -> Soul:
+        if (me.level is None) == (me.hd is None):
+            raise Disallowed("a character has a level, and a creature has hd. Give exactly one of them.")
+        return deeds.uncapped(self.settings, me, "none")
+
+    def stage(self, me: Soul) -> str:
+        return soul.shade(self.settings, me)
+
+    def score(self, me: Soul) -> int:
+        return me.light - me.dark
+
+    def derived(self, me: Soul) -> dict[str, Any]:
+        return {"threshold": soul.threshold(self.settings, me), "healing": soul.healing(self.settings, me)}
+
+    def meter(self, me: Soul) -> Meter:
+        return card.meter(self.settings, me)
+
+    def distances(self, me: Soul) -> list[Distance]:
+        return card.distances(self.settings, me)
+
+    def effects(self, me: Soul) -> list[str]:
+        powers = [one for one in self.moves.values() if one.group == "power"]
+        return card.effects(self.settings, me, [one.name for one in powers if not self.why_not(me, one)])
+
+    # Moves
+
+    @cached_property
+    def _powers(self) -> Powers:
+        return Powers(self.settings)
+
+    def list_moves(self) -> Iterator[Move]:
+        yield from deeds.deed_moves(self.settings)
+        yield from super().list_moves()
+        yield from declared_moves(self._powers)
+
+    def why_not(self, me: Any, move: Move) -> str | None:
+        return move.needs(me) or self._powers.unaffordable(move.name, me) if move.needs else None
+
+    def play(self, turn: Turn[Any], me: Any, move: Move, arguments: Mapping[str, Any]) -> Any:
+        me = super().play(turn, me, move, arguments)
+        if move.group == "power":
+            for line in move.guide:
+                turn.note("{line}", line=line)
+        return me
+
+    @move("Holding hostages", worth="{s.hostage_marks} dark each, in every scene", asks=True)
+    def hold(self, turn: Turn[Any], me: Soul, *, count: Held = 1) -> Soul:
+        return deeds.keep_captives(turn, self.settings, me, "hostages", count)
+
+    @move("Slavery or mind control", worth="{s.thrall_marks} dark each, in every scene", asks=True)
+    def enslave(self, turn: Turn[Any], me: Soul, *, count: Held = 1) -> Soul:
+        return deeds.keep_captives(turn, self.settings, me, "thralls", count)
+
+    @move("The GM's award", worth="any marks", asks=True)
+    def award(
+        self,
+        turn: Turn[Any],
+        me: Soul,
+        *,
+        light: Annotated[int, Number("light marks given")] = 0,
+        dark: Annotated[int, Number("dark marks given")] = 0,
+    ) -> Soul:
+        if not light and not dark:
+            raise Disallowed("say which marks are given, as light=N or dark=N.")
+        if light:
+            me = soul.mark(turn, me, "light", light)
+        return soul.mark(turn, me, "dark", dark) if dark else me
+
+    @move(
+        "Gain a level", group="upkeep", worth="a level, or a creature's HD", settings=("grey_at_threshold",)
+    )
+    def level_up(self, turn: Turn[Any], me: Soul) -> Soul:
+        if me.rank == limits.NUMBER:
+            raise TooMuch(f"Gloam counts levels to {limits.NUMBER:,}. Set a lower one first.")
+        grown = replace(me, hd=me.rank + 1) if me.hd else replace(me, level=me.rank + 1)
+        turn.say(
+            "{rank} {before} → {after}, so threshold {old} → {new}",
+            rank="HD" if me.hd else "level",
+            before=me.rank,
+            after=grown.rank,
+            old=soul.threshold(self.settings, me),
+            new=soul.threshold(self.settings, grown),
+        )
+        return grown
+
+    def _cannot_trade(self, me: Soul) -> str | None:
+        fewer, more = sorted((self.settings.trade_gives, self.settings.trade_removes))
+        if min(me.light, me.dark) >= fewer and max(me.light, me.dark) >= more:
+            return None
+        return (
+            f"a trade takes {counted(fewer, 'mark')} of one side and {more} of the other, "
+            f"and they have light {me.light}, dark {me.dark}."
+        )
+
+    @move(
+        "Trade marks",
+        group="upkeep",
+        by="player",
+        needs=_cannot_trade,
+        worth="give {s.trade_gives} to remove {s.trade_removes} of the other side",
+    )
+    def trade(
+        self, turn: Turn[Any], me: Soul, *, give: Annotated[str, Choice("the side given up", SIDES)]
+    ) -> Soul:
+        me = soul.pay(turn, me, give, self.settings.trade_gives)
+        return soul.pay(turn, me, OPPOSITE[give], self.settings.trade_removes)
+
+    # Time
+
+    def start(self, turn: Turn[Any], me: Soul) -> Soul:
+        return deeds.uncapped(self.settings, me, "session")
+
+    def tick(self, turn: Turn[Any], me: Soul, tick: Tick) -> Soul:
+        me = deeds.uncapped(self.settings, me, tick)
+        if tick == "scene":
+            return deeds.charge_scene(turn, self.settings, me)
+        return replace(me, rerolls=0) if me.rerolls and tick == "round" else me
+
+    # Forecasts and the demo
+
+    def habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:
+        return samples.HABITS
+
+    def demo(self) -> str:
+        return samples.DEMO
