@@ -18,13 +18,14 @@ def months_left(settings: Settings, me: Hero) -> int:
 
 def wait_text(settings: Settings, me: Hero) -> str:
     left = months_left(settings, me)
-    return "earned when this month ends" if left == 1 else f"earned after {left} more turns of the month"
+    ends = {1: "this month ends", 2: "next month ends"}
+    return f"earned when {ends.get(left, f'{left} months have ended, this one included')}"
 
 
 def lapse(turn: Turn[Any], me: Hero) -> Hero:
     """Any infraction ends atonement, and spoils the month for a new one."""
     if me.atonement != "none":
-        turn.say("the atonement {state} is lost", state=me.atonement.replace("-", " "))
+        turn.say("loses the atonement that was {state}", state=me.atonement.replace("-", " "))
     return replace(me, atonement="none", clean_months=0, spoiled=True)
 
 

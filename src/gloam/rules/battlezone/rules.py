@@ -148,7 +148,7 @@ class BattleZone(RuleSet[Settings, Hero, Table]):
         *,
         mid_month: Annotated[bool, Flag("this month is partly gone, so it does not count")] = False,
     ) -> Hero:
-        why = "is partly gone" if mid_month else "is spoiled already"
+        why = "is partly gone" if mid_month else "no longer counts"
         me = replace(me, atonement="under-way", spoiled=me.spoiled or mid_month)
         wait = recovery.wait_text(self.settings, me)
         turn.say("{wait}{why}", wait=wait, why=f", since this one {why}" if me.spoiled else "")

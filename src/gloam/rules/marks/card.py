@@ -10,7 +10,7 @@ from gloam.rules.marks.state import Soul
 def meter(settings: Settings, me: Soul) -> Meter:
     needed = soul.lead_needed(settings, me)
     starts = (-2 * needed, "dark"), (1 - needed, "grey"), (needed, "light")
-    return Meter("Light − dark", me.light - me.dark, bands(-2 * needed, 2 * needed, *starts))
+    return Meter("Balance", me.light - me.dark, bands(-2 * needed, 2 * needed, *starts))
 
 
 def distances(settings: Settings, me: Soul) -> list[Distance]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from gloam.engine import Choice, Flag, Move, Number, Param, Turn, limits
 from gloam.engine.words import counted
 from gloam.rules.marks.settings import SPELLINGS, Deed, Settings
-from gloam.rules.marks.soul import mark
+from gloam.rules.marks.soul import mark, times
 from gloam.rules.marks.state import SIDES, Soul
 
 SIDE = Param("side", Choice("which marks it gives", SIDES))
@@ -80,7 +80,7 @@ def _commit(
     if not each:
         turn.say("no marks")
         return me
-    return mark(turn, me, side or deed.side, each * count, f"{count} × {each}" if count > 1 else "")
+    return mark(turn, me, side or deed.side, each * count, times(count, each))
 
 
 def uncapped(settings: Settings, me: Soul, clock: str) -> Soul:
@@ -107,7 +107,8 @@ def keep_captives(turn: Turn[Any], settings: Settings, me: Soul, kind: str, coun
     if count <= charged:
         turn.say("{held}{already}, so no marks", held=held, already=already)
         return me
-    return mark(turn, me, "dark", (count - charged) * price, f"{held}{already}: {count - charged} × {price}")
+    new = count - charged
+    return mark(turn, me, "dark", new * price, f"{held}{already}: {times(new, price)}")
 
 
 def charge_scene(turn: Turn[Any], settings: Settings, me: Soul) -> Soul:
@@ -122,5 +123,5 @@ def charge_scene(turn: Turn[Any], settings: Settings, me: Soul) -> Soul:
         elif count:
             # One character's full tally must not stop the whole table's clock.
             due = min(count * price, limits.NUMBER - me.dark)
-            me = mark(turn, me, "dark", due, f"still holds {captives(kind, count)}: {count} × {price}")
+            me = mark(turn, me, "dark", due, f"still holds {captives(kind, count)}: {times(count, price)}")
     return me

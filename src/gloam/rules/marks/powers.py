@@ -1,4 +1,4 @@
-"""The Light, Grey and Dark powers. Each one's guide gives its effect, action, range and limits."""
+"""The Light, Grey and Dark powers. Each your guide gives its effect, action, range and limits."""
 
 from functools import partial
 from typing import Annotated, Any
@@ -27,7 +27,10 @@ PAID_IN = {
     "striking-darkness": "dark",
     "flee-fools": "dark",
 }
-BLASTS = {"light": ("holy", "glows as if under a Light spell"), "dark": ("unholy", "is wrapped in gloom")}
+BLASTS = {
+    "light": ("holy", "glows as if under a Light spell"),
+    "dark": ("unholy", "sheds gloom as if under a Darkness spell"),
+}
 
 power = partial(move, group="power", by="player")
 soul_power = partial(power, settings=("grey_at_threshold",))
@@ -37,10 +40,10 @@ def terms(effect: str, action: str, reach: str, limits: str) -> tuple[str, str]:
     return effect, f"Action: {action}. Range: {reach}. Limits: {limits}."
 
 
-def blast_terms(side: str, spell: str) -> tuple[str, str]:
+def blast_terms(side: str) -> tuple[str, str]:
+    damage, sign = BLASTS[side]
     return terms(
-        f"As Scorching Ray, but {BLASTS[side][0]} damage. A target that is hit shows a {spell} spell, "
-        f"which dispels weaker {OPPOSITE[side].title()} effects.",
+        f"As Scorching Ray, but the damage is {damage}, and whoever is hit {sign}.",
         "standard, with a ranged touch attack for each ray",
         "close",
         "one ray, two from level or HD {s.second_ray}, three from {s.third_ray}; "
@@ -61,19 +64,16 @@ class Powers:
     # Who may use them
 
     def _not_a(self, wanted: str, me: Soul) -> str | None:
-        if (shade := soul.shade(self.settings, me)) == wanted:
+        if soul.shade(self.settings, me) == wanted:
             return None
         needed = soul.lead_needed(self.settings, me)
-        takes = f"a lead under {needed}" if wanted == "grey" else f"{wanted} to lead by {needed}"
-        return (
-            f"a {shade.title()} soul (light {me.light}, dark {me.dark}), "
-            f"and this is for {wanted.title()} souls, which takes {takes}."
-        )
+        takes = f"a lead under {needed}" if wanted == "grey" else f"a {wanted} lead of {needed}"
+        return f"not a {wanted.title()} soul. That takes {takes}, and they have {me.marks_text}."
 
     def _not_leading(self, side: str, me: Soul) -> str | None:
         if getattr(me, side) > getattr(me, OPPOSITE[side]):
             return None
-        return f"needs more {side} marks than {OPPOSITE[side]}, and has light {me.light}, dark {me.dark}."
+        return f"needs more {side} marks than {OPPOSITE[side]}, and has {me.marks_text}."
 
     def _more_light(self, me: Soul) -> str | None:
         return self._not_leading("light", me)
@@ -109,7 +109,7 @@ class Powers:
         if PAID_IN[name] != "either":
             return soul.shortfall(me, PAID_IN[name], cost)
         if max(me.light, me.dark) < cost:
-            return f"needs {counted(cost, 'mark')} of either side, and has light {me.light}, dark {me.dark}."
+            return f"needs {counted(cost, 'mark')} of either side, and has {me.marks_text}."
         return None
 
     # What they share
@@ -125,7 +125,7 @@ class Powers:
         return me
 
     def _blast(self, turn: Turn[Any], me: Soul, side: str, target: Other | None, hits: int | None) -> Soul:
-        s, (damage, sign) = self.settings, BLASTS[side]
+        s, damage = self.settings, BLASTS[side][0]
         rays = soul.rays(s, me)
         hits = rays if hits is None else hits
         if hits > rays:
@@ -142,13 +142,8 @@ class Powers:
             turn.announce("no ray hits → 0 {damage} damage", damage=damage)
         else:
             turn.amount = self._roll_rays(turn, hits, damage, target)
-            dispels = f"below caster level {me.rank}"
-            turn.say(
-                "the target {sign}, and {opposite} effects {dispels} are dispelled",
-                sign=sign,
-                opposite=OPPOSITE[side].title(),
-                dispels=dispels,
-            )
+            opposite = OPPOSITE[side].title()
+            turn.say("dispels {opposite} effects below caster level {rank}", opposite=opposite, rank=me.rank)
         return me
 
     def _roll_rays(self, turn: Turn[Any], hits: int, damage: str, target: Other | None) -> int:
@@ -171,7 +166,7 @@ class Powers:
         "Light karma",
         needs=_more_light,
         worth="costs {s.cost[light-karma]} light",
-        guide=terms("Reroll any roll of one's own.", "none", "self", "only before the result is known"),
+        guide=terms("Reroll any roll of your own.", "none", "self", "only before the result is known"),
     )
     def light_karma(self, turn: Turn[Any], me: Soul) -> Soul:
         return self._spend(turn, me, "light-karma")
@@ -216,7 +211,7 @@ class Powers:
         guide=terms(
             "Become the target of a spell or effect that was aimed at another creature.",
             "none",
-            "adjacent, at any moment from the aiming to the end of one's turn",
+            "adjacent, at any moment from the aiming to the end of your turn",
             "too late once they have failed a save",
         ),
     )
@@ -236,7 +231,7 @@ class Powers:
         "Light blast",
         needs=_light_soul,
         worth="{s.ray_dice}d{s.ray_sides} a ray",
-        guide=blast_terms("light", "Light"),
+        guide=blast_terms("light"),
         asks=True,
     )
     def light_blast(self, turn: Turn[Any], me: Soul, *, target: Target = None, hits: Hits = None) -> Soul:
@@ -248,7 +243,7 @@ class Powers:
         "Clouded karma",
         needs=_may_cloud,
         worth="costs {s.cost[clouded-karma]} of any marks",
-        guide=terms("Reroll one's latest roll.", "none", "self", "{s.clouded_karma_uses} a round"),
+        guide=terms("Reroll your latest roll.", "none", "self", "at most {s.clouded_karma_uses} in a round"),
         asks=True,
     )
     def clouded_karma(
@@ -269,7 +264,7 @@ class Powers:
         needs=_grey_soul,
         worth="heals {s.healing_per_level} a level",
         guide=terms(
-            "Heal oneself and every ally alongside.",
+            "Heal yourself and every ally alongside.",
             "full round",
             "self and adjacent",
             "the living and constructs, never the undead",
@@ -287,7 +282,7 @@ class Powers:
             "and suppress Light and Dark powers nearby.",
             "none",
             "self, and {s.clear_mind_feet} feet around for the suppression",
-            "ends as one's next round begins",
+            "ends as your next round begins",
         ),
     )
     def clear_mind(self, turn: Turn[Any], me: Soul, *, side: Side) -> Soul:
@@ -301,7 +296,7 @@ class Powers:
             "Any creature, friend or foe, rerolls a saving throw.",
             "none",
             "close",
-            "the effect must be one that the character can observe, and the save's result not yet known",
+            "the effect must be one that you can observe, and the save's result not yet known",
         ),
     )
     def check_six(self, turn: Turn[Any], me: Soul, *, side: Side) -> Soul:
@@ -313,7 +308,7 @@ class Powers:
         "Dark karma",
         needs=_more_dark,
         worth="±{s.dark_karma_marks} dark",
-        guide=terms("Gain or shed darkness, as one likes.", "none", "self", "only after failing a roll"),
+        guide=terms("Gain or shed darkness, as you like.", "none", "self", "only after failing a roll"),
     )
     def dark_karma(self, turn: Turn[Any], me: Soul, *, gain: Gain) -> Soul:
         return soul.mark(turn, me, "dark", self.settings.dark_karma_marks * (1 if gain else -1))
@@ -326,7 +321,7 @@ class Powers:
             "Choose to fail a roll, then gain or shed darkness.",
             "none",
             "self",
-            "the challenge must suit the character's level",
+            "the challenge must suit your level",
         ),
     )
     def throw_roll(self, turn: Turn[Any], me: Soul, *, gain: Gain) -> Soul:
@@ -343,7 +338,7 @@ class Powers:
         needs=_dark_soul,
         worth="heals {s.healing_per_level} a level",
         guide=terms(
-            "Heal oneself or one other creature.",
+            "Heal yourself or one other creature.",
             "move",
             "none is set, so the GM judges",
             "only after dealing melee damage, killing something alive or starting a fire; "
@@ -372,7 +367,7 @@ class Powers:
         "Dark blast",
         needs=_dark_soul,
         worth="{s.ray_dice}d{s.ray_sides} a ray",
-        guide=blast_terms("dark", "Darkness"),
+        guide=blast_terms("dark"),
         asks=True,
     )
     def dark_blast(self, turn: Turn[Any], me: Soul, *, target: Target = None, hits: Hits = None) -> Soul:

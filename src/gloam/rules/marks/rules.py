@@ -44,7 +44,7 @@ class SoulMarks(RuleSet[Settings, Soul, Table]):
     summary = (
         "A d20 alignment variant: deeds leave light and dark marks, which shade the soul and buy powers."
     )
-    score_name = "lead"
+    score_name = "balance"
     stages = (
         Stage("light", "light", "A Light soul, who heals by touch and casts holy rays."),
         Stage("grey", "neutral", "A Grey soul, who bends luck and shrugs off both sides."),
@@ -132,13 +132,14 @@ class SoulMarks(RuleSet[Settings, Soul, Table]):
         yield from declared_moves(self._powers)
 
     def why_not(self, me: Any, move: Move) -> str | None:
-        return move.needs(me) or self._powers.unaffordable(move.name, me) if move.needs else None
+        if move.group == "deed":
+            return None
+        return super().why_not(me, move) or self._powers.unaffordable(move.name, me)
 
     def play(self, turn: Turn[Any], me: Any, move: Move, arguments: Mapping[str, Any]) -> Any:
         me = super().play(turn, me, move, arguments)
         if move.group == "power":
-            for line in move.guide:
-                turn.note("{line}", line=line)
+            turn.note("{terms}", terms=" ".join(move.guide))
         return me
 
     @move("Holding hostages", worth="{s.hostage_marks} dark each, in every scene", asks=True)
@@ -164,9 +165,7 @@ class SoulMarks(RuleSet[Settings, Soul, Table]):
             me = soul.mark(turn, me, "light", light)
         return soul.mark(turn, me, "dark", dark) if dark else me
 
-    @move(
-        "Gain a level", group="upkeep", worth="a level, or a creature's HD", settings=("grey_at_threshold",)
-    )
+    @move("Gain a level", group="upkeep", worth="for a creature, one HD", settings=("grey_at_threshold",))
     def level_up(self, turn: Turn[Any], me: Soul) -> Soul:
         if me.rank == limits.NUMBER:
             raise TooMuch(f"Gloam counts levels to {limits.NUMBER:,}. Set a lower one first.")
@@ -187,7 +186,7 @@ class SoulMarks(RuleSet[Settings, Soul, Table]):
             return None
         return (
             f"a trade takes {counted(fewer, 'mark')} of one side and {more} of the other, "
-            f"and they have light {me.light}, dark {me.dark}."
+            f"and they have {me.marks_text}."
         )
 
     @move(

@@ -43,6 +43,11 @@ def rays(settings: Settings, me: Soul) -> int:
     return 1 + (me.rank >= settings.second_ray) + (me.rank >= settings.third_ray)
 
 
+def times(count: int, each: int) -> str:
+    """The working for a product, if there is any to show."""
+    return f"{count} × {each} = " if count > 1 else ""
+
+
 def mark(turn: Turn[Any], me: Soul, side: str, change: int, why: str = "") -> Soul:
     """Adds marks, or removes them to no less than zero. `why` leads the working."""
     before = me.light if side == "light" else me.dark
@@ -54,7 +59,7 @@ def mark(turn: Turn[Any], me: Soul, side: str, change: int, why: str = "") -> So
     if turn.facts is not None:
         turn.say(
             "{why}{change:+} → {side} {before} → {after}{end}",
-            why=why and f"{why} = ",
+            why=why,
             change=change,
             side=side,
             before=before,

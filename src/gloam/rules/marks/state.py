@@ -34,5 +34,9 @@ class Soul(Character, frozen=True, kw_only=True):
         return self.hd or self.level or 1
 
     @property
+    def marks_text(self) -> str:
+        return f"{self.light} light and {self.dark} dark"
+
+    @property
     def rank_text(self) -> str:
         return f"{self.hd} HD" if self.hd else f"level {self.level}"
