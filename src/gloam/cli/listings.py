@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from gloam.campaign.play.commands import dotted_pairs
 from gloam.campaign.view.replies import Input, Moves, Option, RulesInForce
 from gloam.cli.common import echo, say
 from gloam.engine import limits
@@ -68,8 +69,19 @@ def draw_rules(rules: RulesInForce) -> None:
         say(f"{setting.name} = {spelled(value) or 'none'}{changed}", bold=True)
         say(setting.help + (f" ({setting.allowed})" if setting.type == "choice" else ""), DETAIL, dim=True)
     echo("Change one with `gloam rules SETTING=VALUE`, or a row with `TABLE.ROW.KEY=VALUE`.")
+    _examples(rules)
+
+
+def _examples(rules: RulesInForce) -> None:
+    from gloam.rules.house import examples_for
+
+    if fitting := examples_for(rules.base, rules.settings):
+        say("Ready-made house rules, to add with `gloam rules --file NAME`", colour="cyan", bold=True)
+    for example in fitting:
+        say(example.id, "  ")
+        say(example.summary, DETAIL, dim=True)
 
 
 def _row(row: Mapping[str, Any], setting: Input) -> str:
     defaults = {column.name: column.default for column in setting.columns}
-    return "; ".join(f"{key}={spelled(value)}" for key, value in row.items() if value != defaults.get(key))
+    return "; ".join(dotted_pairs({key: value for key, value in row.items() if value != defaults.get(key)}))

@@ -66,7 +66,7 @@ def read_settings(params: Params, words: Iterable[str]) -> dict[str, Any]:
     """Typed settings as a file would nest them: `deeds.lie=2` is `{"deeds": {"lie": "2"}}`."""
     changes: dict[str, Any] = {}
     for key, value in read_pairs(words).items():
-        first, *rest = key.split(".", 3)
+        first, *rest = key.split(".", 4)
         *parents, leaf = [pick(first, params, "setting").name, *rest]
         level = changes
         for parent in parents:

@@ -50,10 +50,10 @@ def unknown(what: str, word: str, known: Iterable[str]) -> Refusal:
     names = list(known)
     more = f", and {len(names) - MOST_LISTED} more" if len(names) > MOST_LISTED else ""
     choices = f" Choose from: {', '.join(names[:MOST_LISTED])}{more}." if names else " There are none."
-    return Refusal(
-        f"unknown-{what.replace(' ', '-')}",
-        f"There is no {what} {quoted(word)}.{nearest(word, names) or choices}",
-    )
+    close = nearest(word, names)
+    # Whoever is writing a file has no list of settings in front of them.
+    hint = close + choices if what == "setting" else close or choices
+    return Refusal(f"unknown-{what.replace(' ', '-')}", f"There is no {what} {quoted(word)}.{hint}")
 
 
 def ambiguous(word: str, matches: list[str]) -> Refusal:

@@ -1,5 +1,6 @@
 """House rules: TOML files that layer changes over a rule set, which stays untouched."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +62,22 @@ def examples() -> list[Example]:
         house, extends = parse_house_rules(text, f"{example_id}.toml"), parse_toml(text)["extends"]
         found.append(Example(example_id, extends, house.base, house.name, house.summary, text))
     return sorted(found, key=lambda example: example.extends)
+
+
+def examples_for(base: str, settings: Mapping[str, Any]) -> list[Example]:
+    """Those that would change the rules which have these settings."""
+    rules = default_rules(base).changed(settings)
+    return [example for example in examples() if example.base == base and _changes(example, rules)]
+
+
+def _changes(example: Example, rules: AnyRules) -> bool:
+    changed = rules
+    try:
+        for layer in named_rules(example.id).additions:
+            changed = changed.changed(layer)
+        return bool(changed.checked().settings != rules.settings)
+    except Refusal:
+        return False
 
 
 def named_rules(rules_id: str) -> HouseRules:

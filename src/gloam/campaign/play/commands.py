@@ -91,7 +91,7 @@ class Do(Base, frozen=True):
 
     def words(self, name: NameOf) -> list[str]:
         given = self.arguments | {key: name(other) for key, other in self.others.items()}
-        return ["do", *(_names("", self.ids, name) or ["table"]), self.move, *_pairs(given)]
+        return ["do", *(_names("", self.ids, name) or ["table"]), self.move, *dotted_pairs(given)]
 
 
 class Start(Base, frozen=True):
@@ -134,7 +134,7 @@ class ChangeRules(Base, frozen=True, tag="rules"):
     house: House | None = None
 
     def words(self, name: NameOf) -> list[str]:
-        return ["rules", *_pairs(self.changes), *(["--file", self.house.name] if self.house else [])]
+        return ["rules", *dotted_pairs(self.changes), *(["--file", self.house.name] if self.house else [])]
 
 
 class Import(Base, frozen=True):
@@ -175,10 +175,10 @@ class Correct(Base, frozen=True):
 Command = Played | Undo | Redo | Correct
 
 
-def _pairs(values: Mapping[str, Any], within: str = "") -> Iterator[str]:
+def dotted_pairs(values: Mapping[str, Any], within: str = "") -> Iterator[str]:
     for key, value in values.items():
         if isinstance(value, Mapping):
-            yield from _pairs(value, f"{within}{key}.")
+            yield from dotted_pairs(value, f"{within}{key}.")
         else:
             yield f"{within}{key}={spelled(value)}"
 

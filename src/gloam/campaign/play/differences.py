@@ -36,11 +36,17 @@ def result_of(rules: AnyRules, member: Member, before: Sheet) -> Result:
     return Result(member.id, after["stage"], score, changed_fields(before, after))
 
 
+def before_and_after(*values: object) -> str:
+    return " → ".join(
+        str(value).replace("-", "−") if type(value) is int else spelled(value) or "none" for value in values
+    )
+
+
 def change_lines(subject: int | None, changes: Mapping[str, list[Any]]) -> list[Line]:
     """`morality 50 → 54, conflict 7 → 0`. A change of stage has a line of its own."""
     parts = [
-        f"{field.replace('_', ' ')} {spelled(before) or 'none'} → {spelled(after) or 'none'}"
-        for field, (before, after) in changes.items()
+        f"{field.replace('_', ' ')} {before_and_after(*values)}"
+        for field, values in changes.items()
         if field != "stage"
     ]
     return [Line(subject, "working", ", ".join(parts))] if parts else []
@@ -75,6 +81,11 @@ def compare(before: World, after: World, ids: Iterable[int]) -> tuple[list[Resul
     return results, lines
 
 
+def _gist(row: Mapping[str, Any]) -> str:
+    gist = ", ".join(spelled(row[key]) for key in ("label", "amount") if row.get(key) not in (None, "", "0"))
+    return gist or "present"
+
+
 def changed_settings(before: AnyRules, after: AnyRules) -> dict[str, list[Any]]:
     """Settings that differ, under dotted names. A row that comes or goes is one change."""
     changes: dict[str, list[Any]] = {}
@@ -84,7 +95,7 @@ def changed_settings(before: AnyRules, after: AnyRules) -> dict[str, list[Any]]:
             for key in old | new:
                 walk(f"{path}.{key}" if path else key, old.get(key, ""), new.get(key, ""))
         elif old != new:
-            changes[path] = ["present" if isinstance(value, dict) else value for value in (old, new)]
+            changes[path] = [_gist(value) if isinstance(value, dict) else value for value in (old, new)]
 
     walk("", before.setting_values(), after.setting_values())
     return changes
