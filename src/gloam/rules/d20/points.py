@@ -47,9 +47,9 @@ def lose(turn: Turn[Table], s: Settings, me: Hero, amount: int, cause: str) -> H
 def _erode(turn: Turn[Table], s: Settings, me: Hero, count: int, bite: int) -> Hero:
     cause = ""
     if turn.facts is not None:
-        side = ladder.side_of(me)
+        side, stage = ladder.side_of(me), ladder.stage_of(s, me)
         takes = "takes" if count == 1 else "each take"
-        cause = f"{_points(count, -side)} {takes} up to {bite} {SIDE[side]} ({ladder.stage_of(s, me)})"
+        cause = f"{_points(count, -side)} {takes} up to {_points(bite, side)} while {stage}"
     return lose(turn, s, me, count * bite, cause)
 
 
@@ -70,7 +70,7 @@ def _show(turn: Turn[Table], s: Settings, cause: str, side: int, before: int, me
     if turn.facts is not None:
         strength, points = ladder.strength_of(me), me.light_points or me.dark_points
         turn.say(
-            "{cause} → {side} points {before} → {after}{split}",
+            "{cause} → {side} total {before} → {after}{split}",
             cause=cause,
             side=SIDE[side],
             before=before,

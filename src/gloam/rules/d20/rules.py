@@ -67,7 +67,7 @@ class SidePoints(RuleSet[Settings, Hero, Table]):
                 whole = values.get(strength, getattr(me, strength)) * self.settings.points_per_strength
                 total = whole + getattr(me, field)
                 if total + given.by < 0:
-                    raise Disallowed(f"has {total} {side} points, so cannot drop by {-given.by}. Take fewer.")
+                    raise Disallowed(f"has {total} {side} points in all, so can drop by {total} at most.")
                 changes |= {field: total + given.by, strength: 0}
             elif given is not None:
                 changes.setdefault(strength, 0)
@@ -282,8 +282,8 @@ class SidePoints(RuleSet[Settings, Hero, Table]):
         *,
         loss: Annotated[
             str,
-            Choice(
-                "an ability (dark side) or a skill (light side), not the last one chosen", ABILITIES + SKILLS
+            toll.Loss(
+                "an ability (dark side) or a skill (light side), but not the last one", ABILITIES + SKILLS
             ),
         ],
     ) -> Hero:

@@ -42,14 +42,13 @@ def _roll(turn: Turn[Table], s: Settings, why: str, adds: Terms, against: Terms,
         at_least = min(at_least, s.die)
     passed = turn.check(Die(why, s.die), at_least)
     if turn.facts is not None:
-        face, raised = turn.face, _spelled(against[1:])
+        face, terms, raised = turn.face, _spelled(adds), _spelled(against[1:])
         turn.say(
-            "{why}: d{sides} {face}{adds} = {total} against DC {dc}{parts}, {verdict}{natural}",
+            "{why}: d{sides} {face}{adds} against DC {dc}{parts}, {verdict}{natural}",
             why=why,
             sides=s.die,
             face=face,
-            adds=_spelled(adds),
-            total=face + added,
+            adds=f"{terms} = {face + added}".replace("-", "−") if terms else "",
             dc=dc,
             parts=f" ({against[0][1]}{raised})" if raised else "",
             verdict="passed" if passed else "failed",

@@ -1,13 +1,23 @@
 """What each side takes at a new level, and how the light side's penalties fade."""
 
+from typing import Any
+
 from msgspec.structs import replace
 
-from gloam.engine import Disallowed, Table, Tally, Turn, tally
-from gloam.engine.words import counted, listing, signed
+from gloam.engine import Choice, Disallowed, Table, Tally, Turn, tally
+from gloam.engine.words import counted, fold_word, listing, signed
 from gloam.rules.d20.settings import Settings
 from gloam.rules.d20.state import ABILITIES, SKILLS, Hero
 
 WANTED = {"ability": "an ability to weaken", "skill": "a social skill to take a penalty"}
+
+
+class Loss(Choice, frozen=True):
+    """Takes a unique prefix too, since players say Str, Dex and Con."""
+
+    def convert(self, given: object, path: str, current: Any) -> str:
+        begun = [option for option in self.options if option.startswith(fold_word(str(given)))]
+        return begun[0] if len(begun) == 1 else super().convert(given, path, current)
 
 
 def options(me: Hero) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from gloam.rules.fifth.state import Hero
 
 REACTIONS_TO_SPENDING = ("dark-luck", "renew")
 TRACKING = ("track_resources",)
-TOO_LATE = "has not just spent {}. It must be their latest move this round, such as `{}`."
+TOO_LATE = "has not just spent {}. Only their latest move counts, such as `{}`, and only in its round."
 
 
 class Calls:

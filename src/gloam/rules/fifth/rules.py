@@ -173,10 +173,10 @@ class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
         return replace(me, second_wind=True)
 
     @move(
-        "Gain a level, and atone",
+        "Gain a level",
         group="upkeep",
         by="player",
-        worth="{s.atone_destiny} Destiny for each point off the score",
+        worth="the one chance to atone, at {s.atone_destiny} Destiny a point",
         guide=(
             "Atone now or wait a whole level: the chance does not come back.",
             "The GM may ask for a quest first, and decides whether the consumed can atone at all.",
@@ -199,6 +199,8 @@ class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
         s, me = self.settings, score.count(turn, me, "level", 1)
         if s.track_resources:
             me = score.count(turn, me, "destiny", destiny, " for the level")
+        else:
+            score.leave_to_sheet(turn, "destiny", destiny)
         if not atone:
             atonement.offer(turn, s, me)
             return me

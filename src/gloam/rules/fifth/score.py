@@ -22,6 +22,9 @@ def stage_of(s: Settings, me: Hero) -> str:
 
 def shift(turn: Turn[Table], me: Hero, amount: int, parts: str = "") -> Hero:
     """Moves the score. A gain stops at Wisdom, and a score already above it stays."""
+    if not amount:
+        turn.say("score stays {score}", score=me.score)
+        return me
     score = max(0, min(me.score + amount, max(me.score, me.wisdom)))
     turn.say(
         "{amount:+}{parts} → score {before} → {after}{stop}",
