@@ -1,0 +1,1 @@
+"""Bringing a party in from other programs, and taking the story out."""

@@ -1,0 +1,60 @@
+"""The story and the standings, ready to paste into a wiki, a chat or a forum."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+
+from gloam.campaign.sitting import Sitting
+from gloam.campaign.view.replies import Card, Told
+from gloam.campaign.view.standing import standing
+from gloam.exchange.markup import MARKUPS, Markup
+from gloam.exchange.span import WHOLE_STORY, Span, day_of, story
+
+
+def recap(sitting: Sitting, span: Span = WHOLE_STORY) -> str:
+    """In Markdown, as the sitting's actor may see it. Users' text is escaped, and mentions no one.
+
+    `with desk.sitting(AUDIENCE) as sitting: recap(sitting, Span(session=3))` is fit for a whole channel.
+    """
+    return "".join(recap_pieces(sitting, span, MARKUPS["markdown"]))
+
+
+def recap_pieces(sitting: Sitting, span: Span, markup: Markup) -> Iterator[str]:
+    yield markup.title.format(markup.text(f"{sitting.ledger.path.stem}: {span.title()}"))
+    empty = True
+    for session, entries in groupby(story(sitting, span), lambda told: told.session):
+        first, empty = next(entries), False  # noqa: B031
+        name = f"Game session {session}" if session else "Before play"
+        yield markup.heading.format(f"{name}, {day_of(first.at)}")
+        yield from markup.listed(_story_items(chain([first], entries), markup))  # noqa: B031
+    if empty:
+        yield "\nThere is nothing to tell of that time.\n"
+    now = standing(sitting.sight, sitting.revision)
+    yield markup.heading.format(markup.text(f"Standings now: {now.title}"))
+    items = [_card_item(card, markup) for card in now.cards] or ["No one is in play."]
+    if now.piles:
+        items.append(markup.text(", ".join(f"{pile.label} {pile.count}" for pile in now.piles)))
+    yield from markup.listed(items)
+
+
+def _story_items(entries: Iterable[Told], markup: Markup) -> Iterator[str]:
+    """An item for each fact. The entry's note goes with its first."""
+    for told in entries:
+        remarks = [f"“{told.note}”"] if told.note else []
+        for fact in told.facts:
+            text = markup.text(str(fact))
+            asides = (
+                markup.italic.format(markup.text(aside)) for aside in remarks + ["(secret)"] * told.secret
+            )
+            yield " ".join([markup.bold.format(text) if fact.tone == "stage" else text, *asides])
+            remarks = []
+
+
+def _card_item(card: Card, markup: Markup) -> str:
+    parts = [
+        card.stage,
+        ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in card.counters.items()),
+        *(distance.text for distance in card.distances),
+        *card.effects,
+    ]
+    name = markup.bold.format(markup.text(card.name)) + " (NPC)" * card.npc
+    return " · ".join([name, *map(markup.text, filter(None, parts))])
