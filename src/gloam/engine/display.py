@@ -50,6 +50,7 @@ class Pending(Struct, frozen=True):
 class Pile(Struct, frozen=True):
     """Tokens on the table. Spending one is the table's `move` with `arguments`."""
 
+    field: str  # the table's field that counts them
     label: str
     shade: Shade
     count: int

@@ -145,10 +145,9 @@ class ForceAndDestiny(RuleSet[Settings, Hero, Pool]):
         return [f"Still to choose: {empty}. Usual pairs: {usual}."]
 
     def piles(self, table: Pool) -> list[Pile]:
-        counts = zip(SIDES, (table.destiny_light, table.destiny_dark), strict=True)
         return [
-            Pile(f"{side} Destiny", "light" if side == "light" else "dark", count, "flip", {"side": side})
-            for side, count in counts
+            Pile("destiny_light", "light Destiny", "light", table.destiny_light, "flip", {"side": "light"}),
+            Pile("destiny_dark", "dark Destiny", "dark", table.destiny_dark, "flip", {"side": "dark"}),
         ]
 
     # Moves
