@@ -22,7 +22,7 @@ def recap_pieces(sitting: Sitting, span: Span, markup: Markup) -> Iterator[str]:
     yield markup.title.format(markup.text(f"{sitting.ledger.path.stem}: {span.title()}"))
     empty = True
     for session, entries in groupby(story(sitting, span), lambda told: told.session):
-        first, empty = next(entries), False  # noqa: B031
+        first, empty = next(entries), False
         name = f"Game session {session}" if session else "Before play"
         yield markup.heading.format(f"{name}, {day_of(first.at)}")
         yield from markup.listed(_story_items(chain([first], entries), markup))  # noqa: B031

@@ -1,0 +1,51 @@
+"""`gloam backup`."""
+
+import time
+from pathlib import Path
+
+import click
+
+from gloam.campaign.demo import free_path
+from gloam.campaign.desk import Desk
+from gloam.cli.common import campaign_option, campaign_path, json_option, print_json, say, wants_json
+from gloam.engine.refusal import Misuse
+from gloam.ledger import faults
+
+FOLDER = "backups"  # beside the campaign, a second *.gloam would make every command ask which is meant
+EXAMPLES = (
+    "\b\nExamples:\n  gloam backup\n  gloam backup /media/stick\n  gloam backup old/before-the-finale.gloam"
+)
+
+
+@click.command("backup", epilog=EXAMPLES)
+@click.argument("place", required=False, type=click.Path(readable=False), metavar="[FILE|FOLDER]")
+@click.option("-o", "--output", type=click.Path(readable=False), metavar="FILE", help="The same as FILE.")
+@campaign_option
+@json_option
+def command(place: str | None, output: str | None) -> None:
+    """Copy the campaign, even while it is in use. By default the copy is dated, in the folder backups beside
+    the campaign. It never overwrites."""
+    if place and output:
+        raise Misuse("The copy is named twice. Give FILE or -o FILE.")
+    with Desk(campaign_path()) as desk:
+        target = _target(desk.path, place or output)
+        desk.ledger.copy_to(target)
+    with Desk(target) as copy, copy.sitting() as sitting:
+        revision = sitting.revision
+    if wants_json():
+        print_json({"ok": True, "revision": revision, "file": str(target)})
+    else:
+        say(f"Copied {desk.path} to {target}, up to entry {revision}.")
+        say("The copy is a campaign like any other: open it with -c FILE.", dim=True)
+
+
+def _target(campaign: Path, given: str | None) -> Path:
+    place = Path(given) if given else campaign.parent / FOLDER
+    try:
+        if not given or given.endswith("/"):
+            place.mkdir(exist_ok=True)
+        if place.is_dir():
+            return free_path(place, f"{campaign.stem}-{time.strftime('%Y-%m-%d-%H%M')}")
+    except OSError as error:
+        raise faults.unwritable(place, error.strerror) from None
+    return place

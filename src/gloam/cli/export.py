@@ -1,0 +1,135 @@
+"""`gloam export`."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+from uuid import uuid4
+
+import click
+
+from gloam.campaign.desk import Desk
+from gloam.campaign.language.request import read_option
+from gloam.cli.common import (
+    campaign_option,
+    campaign_path,
+    json_option,
+    print_json,
+    progress_bar,
+    say,
+    wants_json,
+)
+from gloam.engine import limits
+from gloam.engine.refusal import Misuse, Refusal
+from gloam.exchange.exporting import SUFFIXES, Export, write_export
+from gloam.exchange.reading.found import Upload
+from gloam.exchange.span import Span, read_day
+from gloam.ledger import faults
+from gloam.rules.files import read_bytes
+
+BY_SUFFIX = {".json": "json", ".csv": "csv", ".md": "markdown"}
+EXAMPLES = """\b
+Examples:
+  gloam export --format markdown --session 3 --for-players
+  gloam export --format bbcode --from 2027-01-01 --to 2027-01-31
+  gloam export --format csv --party -o party.csv
+  gloam export --format json -o campaign.json
+  gloam export --format foundry fvtt-Actor-kira.json -o kira.json"""
+
+
+@click.command("export", epilog=EXAMPLES)
+@click.argument("actor", required=False, type=click.Path(readable=False), metavar="[ACTOR_FILE]")
+@click.option("--format", type=click.Choice(list(SUFFIXES), case_sensitive=False), help="What to write.")
+@click.option("-o", "--output", type=click.Path(readable=False), metavar="FILE", help="Write to this file.")
+@click.option("--party", is_flag=True, help="With csv: the party, and not the log.")
+@click.option("--session", metavar="N", help="Only this game session.")
+@click.option("--from", "since", metavar="DAY", help="Only from this day on, written like 2027-01-31.")
+@click.option("--to", "until", metavar="DAY", help="Only up to and including this day.")
+@click.option("--for-players", is_flag=True, help="Leave out all that any player may not see.")
+@click.option("--name", metavar="NAME", help="With foundry: the character, if the actor has another name.")
+@campaign_option
+@json_option
+def command(
+    actor: str | None,
+    format: str | None,
+    output: str | None,
+    party: bool,
+    session: str | None,
+    since: str | None,
+    until: str | None,
+    for_players: bool,
+    name: str | None,
+) -> None:
+    """Write out the whole campaign (json), the log or the party (csv), a recap (markdown, bbcode), or a
+    Foundry actor brought up to date (foundry)."""
+    target = None if output in (None, "-") else Path(str(output))
+    format = format or (BY_SUFFIX.get(target.suffix.lower()) if target else None)
+    if format is None:
+        raise Misuse(f"Say what to write with --format: {', '.join(SUFFIXES)}. See `gloam export --help`.")
+    span = Span(
+        None if session is None else read_option("session", session), read_day(since), read_day(until)
+    )
+    upload = Upload(actor, read_bytes(Path(actor), limits.FILE_BYTES)) if actor else None
+    wanted = Export(format, span, party, for_players, upload, name)
+    with Desk(campaign_path()) as desk, _writing(target), TemporaryFile() as spool:
+        if target:
+            _check_no_campaign(target)
+        with progress_bar("Exporting") as progress:
+            written = write_export(desk, wanted, spool, as_file=target is not None, progress=progress)
+        spool.seek(0)
+        if target:
+            _save(spool, target)
+        if wants_json():
+            result = {"file": str(target)} if target else {"text": spool.read().decode()}
+            print_json({"ok": True, "revision": written.revision, "lines": written.remarks, **result})
+            return
+        if not target:
+            shutil.copyfileobj(spool, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+    for line in written.remarks + [f"Wrote {target}."] * bool(target):
+        say(line, err=not target)
+
+
+@contextmanager
+def _writing(target: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # click ends quietly, as `| head` expects
+    except OSError as error:
+        raise faults.unwritable(target or Path("The export"), error.strerror or error) from None
+
+
+def _check_no_campaign(target: Path) -> None:
+    """An export replaces an earlier one, but never a campaign or its journal, under whatever name."""
+    start = b""
+    if target.is_file():
+        with target.open("rb") as file:
+            start = file.read(16)
+    names = (target.name.lower(), target.resolve().name.lower())
+    if start == b"SQLite format 3\0" or any(name.endswith((".gloam", ".gloam-journal")) for name in names):
+        raise Refusal(
+            "exists",
+            f"{target} is a campaign file, or named like one, and an export never takes its place. "
+            "Choose another name, or copy a campaign with `gloam backup`.",
+        )
+
+
+def _save(spool: IO[bytes], target: Path) -> None:
+    """An earlier export stays whole until the new one is."""
+    in_place = target.exists() and not target.is_file()
+    final = target if in_place else target.resolve()
+    draft = final if in_place else final.with_name(f".gloam-export-{uuid4().hex}")
+    try:
+        with draft.open("wb") as file:
+            shutil.copyfileobj(spool, file)
+        if not in_place:
+            with suppress(FileNotFoundError):
+                shutil.copymode(final, draft)
+            draft.replace(final)
+    finally:
+        if not in_place:
+            draft.unlink(missing_ok=True)

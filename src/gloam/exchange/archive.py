@@ -1,0 +1,115 @@
+"""The whole campaign as one JSON document, and a new campaign from it. Both go a record at a time."""
+
+import hashlib
+import io
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from msgspec import MsgspecError, Raw, json
+
+from gloam.campaign.actor import HOST
+from gloam.campaign.play import commands
+from gloam.campaign.play.world import ORIGIN, Snapshot, World
+from gloam.campaign.sitting import Progress, Sitting
+from gloam.campaign.view.standing import standing
+from gloam.engine.refusal import Refusal
+from gloam.exchange.json_stream import JsonStream
+from gloam.ledger import dump, faults
+from gloam.ledger.file import Ledger
+
+FORMAT = "gloam-campaign"
+VERSION = 1
+
+
+def archive(sitting: Sitting) -> Iterator[str]:
+    db, digest, done = sitting.ledger.db, hashlib.sha256(), 0
+    if not dump.holds_together(db):
+        raise faults.damaged(sitting.ledger.path, "entries are missing")
+    total = dump.count_rows(db)
+    yield f'{{"format":"{FORMAT}","version":{VERSION}'
+    for section in dump.SECTIONS:
+        yield f',\n"{section}":['
+        for index, row in enumerate(dump.rows(db, section)):
+            record = json.encode(row)
+            digest.update(record)
+            yield f"{',' * bool(index)}\n{record.decode()}"
+            sitting.progress(done := done + 1, total)
+        yield "]"
+    yield f',\n"sha256":"{digest.hexdigest()}"}}\n'
+
+
+def restore(source: BinaryIO, name: str, path: Path, progress: Progress | None = None) -> None:
+    """Makes the campaign at `path`, which must be free. If the export is refused, no file is left."""
+    size = source.seek(0, io.SEEK_END)
+    source.seek(0)
+    text = io.TextIOWrapper(source, "utf-8-sig")
+    stream = JsonStream(text)
+    _check_opening(stream, name)
+    with Ledger.creating(path) as ledger:
+        try:
+            for _ in _fill(ledger.db, stream):
+                if progress:
+                    progress(source.tell(), size)
+            _check_playable(ledger)
+        except (ValueError, MsgspecError, OverflowError, RecursionError) as error:
+            raise Refusal(
+                "bad-file",
+                f"{name} is damaged or was edited ({str(error)[:200]}), so no campaign was made. "
+                "Use an export just as Gloam wrote it.",
+            ) from None
+
+
+def _check_opening(stream: JsonStream, name: str) -> None:
+    try:
+        stream.member("{", "format")
+        format = stream.value()
+        stream.member(",", "version")
+        version = stream.value()
+    except UnicodeError:
+        raise Refusal(
+            "bad-file",
+            f"{name} is not UTF-8 text, as a JSON export is. A backup needs no restoring: open it with -c.",
+        ) from None
+    except ValueError:
+        format = version = None
+    if format != FORMAT or type(version) is not int or version < 1:
+        raise Refusal(
+            "bad-file",
+            f"{name} does not begin like a file from `gloam export --format json`. "
+            "For a character or a party sheet, use `gloam import`.",
+        )
+    if version > VERSION:
+        raise faults.newer(Path(name), version, VERSION)
+
+
+def _fill(db: sqlite3.Connection, stream: JsonStream) -> Iterator[None]:
+    """Pauses after each record. Each is written compactly again, so white space is no damage."""
+    digest = hashlib.sha256()
+    for section, (kind, _) in dump.SECTIONS.items():
+        stream.member(",", section)
+        decoder = json.Decoder(kind)
+        for value in stream.items():
+            record = json.encode(value)
+            digest.update(record)
+            row = decoder.decode(record)
+            if isinstance(row, dump.TellingRow):
+                commands.loaded(row.telling().command)
+            row.insert(db)
+            yield
+    stream.member(",", "sha256")
+    if stream.value() != digest.hexdigest():
+        raise ValueError("its checksum does not match")
+    stream.expect("}")
+    stream.expect("")
+
+
+def _check_playable(ledger: Ledger) -> None:
+    """It runs no replay: an upgrade may have changed a rule, and history must still come back as it was."""
+    if not dump.holds_together(ledger.db):
+        raise ValueError("entries are missing")
+    origin = json.decode(ledger.cells.read(ORIGIN), type=dict[str, Raw])
+    World(Snapshot({key: bytes(value) for key, value in origin.items()}))
+    sitting = Sitting(ledger, HOST)
+    standing(sitting.sight, sitting.revision)

@@ -1,0 +1,82 @@
+"""Every export behind one call, for the shell and the web table alike."""
+
+from collections.abc import Iterable
+from typing import IO
+
+from msgspec import Struct
+
+from gloam.campaign.actor import AUDIENCE, HOST
+from gloam.campaign.desk import Desk
+from gloam.campaign.sitting import Progress, Sitting
+from gloam.engine.refusal import Misuse
+from gloam.exchange.archive import archive
+from gloam.exchange.markup import MARKUPS
+from gloam.exchange.reading.found import Upload
+from gloam.exchange.recap import recap_pieces
+from gloam.exchange.span import WHOLE_STORY, Span
+from gloam.exchange.tables import log_table, party_table
+
+SUFFIXES = {"json": ".json", "csv": ".csv", "markdown": ".md", "bbcode": ".txt", "foundry": ".json"}
+
+
+class Export(Struct, frozen=True):
+    """What is wanted. An option that means nothing to the format is refused, not ignored."""
+
+    format: str
+    span: Span = WHOLE_STORY
+    party: bool = False
+    for_players: bool = False
+    actor: Upload | None = None
+    name: str | None = None  # the character behind `actor`
+
+    def __post_init__(self) -> None:
+        filtered = self.format in ("csv", *MARKUPS)
+        problems = {
+            f"The formats are {', '.join(SUFFIXES)}. Choose one.": self.format not in SUFFIXES,
+            "--party goes with --format csv.": self.party and self.format != "csv",
+            "--for-players goes with csv, markdown or bbcode. The other formats hide nothing.": (
+                self.for_players and not filtered
+            ),
+            "--session, --from and --to go with a recap or the log. Leave them out.": (
+                self.span != WHOLE_STORY and (self.party or not filtered)
+            ),
+            "--format foundry needs a fresh export of the actor: `export --format foundry kira.json`.": (
+                self.format == "foundry" and not self.actor
+            ),
+            "An actor's file and --name go with --format foundry. To name the output, use -o FILE.": (
+                self.format != "foundry" and (self.actor or self.name)
+            ),
+        }
+        if problem := next((message for message, found in problems.items() if found), None):
+            raise Misuse(problem)
+
+
+class Written(Struct, frozen=True):
+    revision: int
+    remarks: list[str]
+
+
+def write_export(
+    desk: Desk, wanted: Export, out: IO[bytes], *, as_file: bool, progress: Progress | None = None
+) -> Written:
+    """The campaign is held still meanwhile, so `out` must be a local file, and never a pipe or a socket."""
+    if as_file and wanted.format == "csv":
+        out.write("\ufeff".encode())  # without this mark, Excel misreads UTF-8
+    with desk.sitting(AUDIENCE if wanted.for_players else HOST, progress=progress) as sitting:
+        pieces, remarks = _pieces(sitting, wanted)
+        for piece in pieces:
+            out.write(piece.encode())
+        return Written(sitting.revision, remarks)
+
+
+def _pieces(sitting: Sitting, wanted: Export) -> tuple[Iterable[str], list[str]]:
+    if wanted.actor:
+        from gloam.exchange.writeback import updated_actor
+
+        text, remarks = updated_actor(sitting, wanted.actor, wanted.name)
+        return [text], remarks
+    if wanted.format == "json":
+        return archive(sitting), []
+    if wanted.format == "csv":
+        return party_table(sitting) if wanted.party else log_table(sitting, wanted.span), []
+    return recap_pieces(sitting, wanted.span, MARKUPS[wanted.format]), []

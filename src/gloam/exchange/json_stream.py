@@ -1,0 +1,73 @@
+"""Reading one large JSON document a value at a time."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+CHUNK = 2**18
+LONGEST = 2**26  # characters in one value
+_SPACE = re.compile(r"[ \t\r\n]*")
+_NEAR = 16  # a token that a chunk cuts short, such as a number or an escape, starts no further from its end
+
+
+class JsonStream:
+    """Raises `ValueError` where the text is not as asked."""
+
+    def __init__(self, text: TextIO) -> None:
+        self._text = text
+        self._decode = json.JSONDecoder().raw_decode
+        self._held = ""
+        self._at = 0
+
+    def _more(self) -> bool:
+        rest = self._held[self._at :]
+        if len(rest) > LONGEST:
+            raise ValueError("a record has no end")
+        if more := self._text.read(max(CHUNK, len(rest))):
+            self._held, self._at = rest + more, 0
+        return bool(more)
+
+    def peek(self) -> str:
+        """The next mark, or nothing at the end."""
+        while True:
+            self._at = _SPACE.match(self._held, self._at).end()  # type: ignore[union-attr]
+            if self._at < len(self._held) or not self._more():
+                return self._held[self._at : self._at + 1]
+
+    def expect(self, mark: str) -> None:
+        if (found := self.peek()) != mark:
+            raise ValueError(f"{found!r} is out of place" if found else "its end is cut off")
+        self._at += len(mark)
+
+    def value(self) -> Any:
+        self.peek()
+        while True:
+            try:
+                value, end = self._decode(self._held, self._at)
+            except json.JSONDecodeError as error:
+                cut_short = error.pos + _NEAR > len(self._held) or error.msg.startswith("Unterminated")
+                if not (cut_short and self._more()):
+                    raise ValueError("its end is cut off" if cut_short else "it is not valid JSON") from None
+            except RecursionError:
+                raise ValueError("it nests too deep") from None
+            else:
+                if end + _NEAR <= len(self._held) or not self._more():
+                    self._at = end
+                    return value
+
+    def member(self, opening: str, key: str) -> None:
+        """Steps over `opening` and this key, to its value."""
+        self.expect(opening)
+        if self.value() != key:
+            raise ValueError(f'"{key}" is missing or out of place')
+        self.expect(":")
+
+    def items(self) -> Iterator[Any]:
+        self.expect("[")
+        if self.peek() != "]":
+            yield self.value()
+            while self.peek() == ",":
+                self.expect(",")
+                yield self.value()
+        self.expect("]")

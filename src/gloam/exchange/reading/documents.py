@@ -1,0 +1,96 @@
+"""Text, and JSON whose shape is another program's business."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from gloam.engine import limits
+from gloam.engine.refusal import Refusal, TooMuch, quoted
+from gloam.exchange.reading.found import bad_file
+
+_SPACE = re.compile(r"\s*")
+
+
+def text_of(data: bytes, encoding: str | None) -> str:
+    try:
+        text = data.decode(encoding or "utf-8")
+    except UnicodeError:
+        text = "\0"
+    except (LookupError, ValueError):
+        raise Refusal(
+            "bad-value", f"There is no encoding {quoted(encoding)}. Try cp1252, mac-roman or utf-16."
+        ) from None
+    if "\0" in text:
+        raise bad_file(
+            f"It is not {encoding or 'UTF-8'} text. Save it as UTF-8, or name its encoding with --encoding, "
+            "such as cp1252 (Excel's plain CSV) or utf-16 (its Unicode text)."
+        )
+    return text.removeprefix("\ufeff")
+
+
+def json_values(text: str) -> list[Any]:
+    """One value, or one after another as in a Foundry world's database."""
+    values: list[Any] = []
+    decoder, at = json.JSONDecoder(), 0
+    try:
+        while (at := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+            value, at = decoder.raw_decode(text, at)
+            values.append(value)
+            if len(values) > limits.ROWS:
+                raise TooMuch(f"It has over {limits.ROWS:,} records. Export the characters one by one.")
+    except RecursionError:
+        raise TooMuch("It nests far deeper than any character. Export it again.") from None
+    except ValueError as error:
+        reason = error if isinstance(error, json.JSONDecodeError) else "a number is too long"
+        raise bad_file(f"It is not valid JSON ({reason}). Export it again.") from None
+    return values
+
+
+def dig(value: Any, path: str) -> Any:
+    """What stands at a dotted path, or None."""
+    for key in path.split("."):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def text_at(value: Any, path: str) -> str:
+    found = dig(value, path)
+    return found.strip() if isinstance(found, str) else ""
+
+
+def records_at(value: Any, path: str) -> Iterator[dict[str, Any]]:
+    found = dig(value, path)
+    return (item for item in found if isinstance(item, dict)) if isinstance(found, list) else iter(())
+
+
+def as_number(given: Any) -> float | None:
+    """Programs store numbers as text too."""
+    try:
+        number = float(given) if type(given) in (str, int, float) else math.nan
+    except (ValueError, OverflowError):
+        return None
+    return number if abs(number) <= limits.NUMBER else None
+
+
+def whole(given: Any, where: str) -> int | None:
+    """None where the file holds nothing."""
+    if given is None or (isinstance(given, str) and not given.strip()):
+        return None
+    number = as_number(given)
+    if number is None or not number.is_integer():
+        raise Refusal(
+            "bad-value",
+            f"{where} is {quoted(given)}, where a whole number belongs. Mend it and export again.",
+        )
+    return int(number)
+
+
+def whole_at(value: Any, path: str) -> int | None:
+    return whole(dig(value, path), path)
+
+
+def held(**values: Any) -> dict[str, Any]:
+    """Those of the values that a file holds."""
+    return {name: value for name, value in values.items() if value is not None and value != ""}

@@ -1,0 +1,54 @@
+"""What the readers give back, whatever the format."""
+
+from typing import Any
+
+from msgspec import Struct, field
+
+from gloam.engine.refusal import Refusal
+from gloam.engine.ruleset import AnyRules
+
+
+class Upload(Struct, frozen=True):
+    name: str
+    data: bytes
+
+
+class Found(Struct):
+    """A character, with only the values that the file holds, still unchecked."""
+
+    name: str
+    values: dict[str, Any]
+    if_new: dict[str, Any] = {}  # inferred from what the file lacks, so no reason to change anyone
+    row: int | None = None
+    columns: dict[str, str] = {}  # where a sheet holds each field
+    stage: str = ""  # what a sheet says of it
+
+
+class Contents(Struct):
+    """One file. `game` is the rule set that a program's file is for; a party sheet suits any."""
+
+    format: str
+    game: str | None = None
+    found: list[Found] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)
+
+
+def bad_file(message: str) -> Refusal:
+    return Refusal("bad-file", message)
+
+
+def unrecognised(what: str) -> Refusal:
+    return bad_file(
+        f"It is {what}, but no character that Gloam knows how to read. Give a party sheet, or an export "
+        "from OggDude's generator, Hyperdrive, Foundry or sw5e.com."
+    )
+
+
+def check_game(contents: Contents, rules: AnyRules, playing: str) -> None:
+    """House rules that build on a game count as that game."""
+    saga_like = rules.id == "track" and {"wisdom", "score"} <= rules.fields.keys()
+    if contents.game not in (None, "saga" if saga_like else rules.id):
+        raise bad_file(
+            f"It is {contents.format}, which is for another game: this campaign plays {playing}. "
+            f"Use it with a campaign from `gloam new {contents.game}`."
+        )

@@ -1,0 +1,155 @@
+"""Foundry's Star Wars systems and dnd5e: one exported actor, or a world's `actors.db`."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import Struct
+
+from gloam.engine.refusal import Refusal, quoted
+from gloam.engine.words import fold
+from gloam.exchange.reading.actor import Actor, system_of
+from gloam.exchange.reading.documents import dig, held, text_at, whole_at
+from gloam.exchange.reading.emotions import emotions, named_in
+from gloam.exchange.reading.found import Contents, Found, bad_file
+
+PLAYERS = ("character", "droid")
+NPCS = ("npc", "minion", "rival", "nemesis")
+# Where a system has several of these, the first is the one that it reads.
+SAGA_SCORES = ("darkside.value", "darkSide.value", "darkSideScore")
+SAGA_WISDOMS = ("attributes.wis.base", "abilities.wis.base")
+UNTOUCHED_MORALITY = 50  # what the system's own OggDude importer gives even a droid
+
+
+def morality_items(actor: Actor) -> list[dict[str, Any]]:
+    return [item for item in actor.items("obligation") if dig(system_of(item), "type") == "morality"]
+
+
+def _emotions(actor: Actor, kind: str) -> str:
+    items = (item for item in morality_items(actor) if kind in text_at(system_of(item), "subtype").lower())
+    names = [text_at(item, "name") for item in items]
+    written = text_at(actor.system, f"morality.{kind}")
+    if (
+        not names
+        and not (names := named_in(written))
+        and re.search(r"\w", re.sub(r"<[^<>]*>|&nbsp;", "", written))
+    ):
+        actor.remarks.append(f"the emotional {kind}, which is a description and not a name")
+    return emotions(names)
+
+
+def _starwarsffg(actor: Actor) -> Found:
+    # The system starts everyone at 0, so that is a Morality nobody uses, and no fall.
+    morality = whole_at(actor.system, "morality.value") or None
+    conflict = whole_at(actor.system, "conflict.value")
+    strengths, weaknesses = _emotions(actor, "strength"), _emotions(actor, "weakness")
+    rating = actor.in_effect("stats.forcePool.max", from_items=True)
+    if morality is None and "morality" in actor.system:
+        actor.remarks.append("Morality 0, which in Foundry means that it is not in use")
+    values = held(
+        morality=morality,
+        conflict=conflict if morality else conflict or None,
+        strengths=strengths,
+        weaknesses=weaknesses,
+    )
+    if rating or strengths or weaknesses:
+        return Found(actor.name, values | {"force_user": True})
+    in_use = conflict or morality not in (None, UNTOUCHED_MORALITY)
+    return Found(actor.name, values, {} if in_use or rating is None else {"force_user": False})
+
+
+def _fifth_edition(actor: Actor) -> Found:
+    # dnd5e 3 stopped copying an item's effects on to the actor.
+    version = text_at(actor.document, "_stats.systemVersion")
+    on_items = actor.system_id == "dnd5e" and not version.startswith(("0.", "1.", "2."))
+    level = sum(whole_at(system_of(item), "levels") or 0 for item in actor.items("class"))
+    old_level = (
+        "details.level.value" if isinstance(dig(actor.system, "details.level"), dict) else "details.level"
+    )
+    level = level or whole_at(actor.system, old_level) or 0
+    wisdom = actor.in_effect("abilities.wis.value", from_items=on_items)
+    return Found(actor.name, held(wisdom=wisdom, level=level or None))
+
+
+def _saga(actor: Actor) -> Found:
+    def stored(paths: tuple[str, ...]) -> list[int]:
+        return [number for path in paths if (number := whole_at(actor.system, path)) is not None]
+
+    scores = stored(SAGA_SCORES)
+    score, wisdom = next(iter(scores), None), next(iter(stored(SAGA_WISDOMS)), None)
+    actor.remarks += [f"a second Dark Side Score, {other}" for other in scores if other not in (0, score)]
+    return Found(actor.name, held(wisdom=wisdom, score=score))
+
+
+class System(Struct, frozen=True):
+    title: str
+    game: str
+    ids: tuple[str, ...]
+    marks: tuple[str, ...]  # paths that tell its actors apart where a file names no system
+    read: Callable[[Actor], Found]
+
+
+SYSTEMS = (
+    System("Star Wars FFG", "ffg", ("starwarsffg",), ("morality", "stats.forcePool"), _starwarsffg),
+    System("Saga Edition", "saga", ("swse", "foundryvtt-swse"), SAGA_SCORES + SAGA_WISDOMS, _saga),
+    System("sw5e or dnd5e", "5e", ("sw5e", "dnd5e"), ("abilities.wis.value",), _fifth_edition),
+)
+
+
+def system_for(actors: list[Actor]) -> System:
+    named = next((actor.system_id for actor in actors if actor.system_id), "")
+    for system in SYSTEMS:
+        marked = (dig(actor.system, path) is not None for actor in actors for path in system.marks)
+        if named in system.ids or (not named and any(marked)):
+            return system
+    known = ", ".join(system_id for system in SYSTEMS for system_id in system.ids)
+    raise bad_file(
+        f"It is for another game: the Foundry system {quoted(named) if named else 'of this actor'} is "
+        f"not one that Gloam reads ({known}). Type the characters into a party sheet instead."
+    )
+
+
+def is_actor(document: Any) -> bool:
+    return system_of(document) is not None and "name" in document
+
+
+def live_actors(documents: list[Any]) -> list[Actor]:
+    """A world's database only grows: a later line replaces or deletes an earlier one with the same id."""
+    latest: dict[object, Any] = {}
+    for number, document in enumerate(documents):
+        latest[text_at(document, "_id") or number] = document
+    return [Actor(document) for document in latest.values() if is_actor(document)]
+
+
+def _why_skipped(actor: Actor, system: System, alone: bool) -> str | None:
+    if actor.type in NPCS:
+        return None if alone else "an NPC; export it alone to bring it in"
+    if actor.type not in PLAYERS:
+        return f"of the type {quoted(actor.type)}, and no character"
+    if system.game == "5e" and not actor.items("class"):
+        # The old layout may hold a level without a class. There a bag has level 1, like anything new.
+        level = 0 if "system" in actor.document else system.read(actor).values.get("level", 0)
+        if level < (1 if alone else 2):
+            return "without a class, like a bag or a diary"
+    return None
+
+
+def foundry(actors: list[Actor]) -> Contents:
+    system, alone = system_for(actors), len(actors) == 1
+    contents = Contents(f"a Foundry {'actor' if alone else 'world'} of {system.title}", system.game)
+    seen = set()
+    for actor in actors:
+        who = actor.name[:100] or "A nameless actor"
+        try:
+            why = _why_skipped(actor, system, alone) or ("a second actor of that name" * (fold(who) in seen))
+            if why:
+                contents.left.append(f"{who}, which is {why}")
+                continue
+            found = system.read(actor)
+        except Refusal as refusal:
+            raise refusal.within(who) from None
+        seen.add(fold(who))
+        found.values |= held(npc=actor.type in NPCS or None)
+        contents.found.append(found)
+        contents.left += (f"{who}: {remark}" for remark in dict.fromkeys(actor.remarks))
+    return contents

@@ -1,0 +1,78 @@
+"""Character generators: OggDude's, Hyperdrive, and sw5e.com with its export for Roll20."""
+
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import ElementTree
+
+from gloam.engine import limits
+from gloam.engine.refusal import TooMuch
+from gloam.exchange.reading.documents import held, records_at, text_at, whole, whole_at
+from gloam.exchange.reading.emotions import emotions
+from gloam.exchange.reading.found import Contents, Found, bad_file, unrecognised
+
+
+def _force_character(
+    morality: int | None, strengths: str, weaknesses: str, rating: int | None
+) -> dict[str, Any]:
+    """Both generators give a Morality even to a droid, so it says nothing of who uses the Force."""
+    force_user = True if strengths or weaknesses else None if rating is None else rating > 0
+    return held(morality=morality, strengths=strengths, weaknesses=weaknesses, force_user=force_user)
+
+
+def _parsed(text: str) -> Element:
+    if text.count("<") > limits.TAGS:
+        raise TooMuch(f"It has over {limits.TAGS:,} XML tags, far more than a character. Export it again.")
+    try:
+        return ElementTree.fromstring(text.lstrip(), forbid_dtd=True)
+    except ParseError as error:
+        raise bad_file(f"It is not valid XML ({error}). Export it again.") from None
+    except ValueError:
+        raise unrecognised("XML") from None
+
+
+def oggdude(text: str) -> Contents:
+    root = _parsed(text)
+    is_npc = root.tag == "Adversary"
+    name = root.find("Name" if is_npc else "Description/CharName")
+    if not is_npc and (root.tag != "Character" or (name is None and root.find("Morality") is None)):
+        raise unrecognised("XML")
+    pairs = root.findall("Morality/MoralityPairs/MoralityPair")
+    ranks = [rank for rank in root.findall("Attributes/ForceRating/*") if rank.tag.endswith("Ranks")]
+    values = _force_character(
+        whole(root.findtext("Morality/MoralityValue"), "MoralityValue"),
+        emotions(pair.findtext("StrengthKey", "") for pair in pairs),
+        emotions(pair.findtext("WeaknessKey", "") for pair in pairs),
+        sum(whole(rank.text, rank.tag) or 0 for rank in ranks if rank.text not in ("true", "false")),
+    )
+    found = Found("" if name is None else name.text or "", values | held(npc=is_npc or None))
+    return Contents("a character from OggDude's generator", "ffg", [found])
+
+
+def is_hyperdrive(document: dict[str, Any]) -> bool:
+    return isinstance(document.get("Morality"), dict) or {"Name", "ForceRating"} <= document.keys()
+
+
+def hyperdrive(document: dict[str, Any]) -> Contents:
+    pairs = list(records_at(document, "Morality.StrengthWeakness"))
+    values = _force_character(
+        whole_at(document, "Morality.Score"),
+        emotions(text_at(pair, "Strength.Name") for pair in pairs),
+        emotions(text_at(pair, "Weakness.Name") for pair in pairs),
+        whole_at(document, "ForceRating"),
+    )
+    return Contents("a character from Hyperdrive", "ffg", [Found(text_at(document, "Name"), values)])
+
+
+def is_roll20(document: dict[str, Any]) -> bool:
+    return isinstance(document.get("attribs"), list)
+
+
+def roll20(document: dict[str, Any]) -> Contents:
+    stored = {text_at(attrib, "name"): attrib.get("current") for attrib in records_at(document, "attribs")}
+    if "wisdom" not in stored:
+        raise bad_file(
+            "It is for another game: this Roll20 character has no wisdom. Export one from sw5e.com."
+        )
+    values = held(wisdom=whole_at(stored, "wisdom"), level=whole_at(stored, "level"))
+    return Contents("a Roll20 export from sw5e.com", "5e", [Found(text_at(document, "name"), values)])

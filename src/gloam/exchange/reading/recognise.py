@@ -1,0 +1,67 @@
+"""Telling a file's format from its content."""
+
+import re
+from pathlib import PurePath
+from typing import Any
+
+from gloam.engine import limits
+from gloam.engine.refusal import TooMuch
+from gloam.engine.ruleset import AnyRules
+from gloam.exchange import archive
+from gloam.exchange.reading import foundry, generators, sheets
+from gloam.exchange.reading.documents import json_values, text_of
+from gloam.exchange.reading.found import Contents, Upload, bad_file, check_game, unrecognised
+from gloam.exchange.reading.workbook import sheets_of
+
+_OTHER_FILES = {
+    b"\xd0\xcf\x11\xe0": "It is an old xls workbook, or has a password. Save it as xlsx, ods or CSV.",
+    b"%PDF-": "It is a PDF. Export the character as XML or JSON, or type the party into a sheet.",
+    b"SQLite format 3\0": "It is a campaign. To move its party, use `export --format csv --party`.",
+}
+
+
+def check_size(upload: Upload) -> None:
+    if len(upload.data) > limits.FILE_BYTES:
+        raise TooMuch(
+            f"It is larger than {limits.FILE_BYTES // 10**6} MB, the most that Gloam reads. Trim it."
+        )
+
+
+def read_upload(upload: Upload, rules: AnyRules, playing: str, encoding: str | None = None) -> Contents:
+    check_size(upload)
+    contents = _recognised(upload.data, rules, playing, encoding)
+    check_game(contents, rules, playing)
+    if contents.game:
+        for found in contents.found:
+            found.name = found.name.strip() or PurePath(upload.name).stem
+    return contents
+
+
+def _recognised(data: bytes, rules: AnyRules, playing: str, encoding: str | None) -> Contents:
+    if data.startswith((b"PK\3\4", b"PK\5\6")):
+        return sheets.from_workbook(sheets_of(data), rules, playing)
+    for start, message in _OTHER_FILES.items():
+        if data.startswith(start):
+            raise bad_file(message)
+    text = text_of(data, encoding)
+    if not text or text.isspace():
+        raise bad_file("It is empty. Save or export it again.")
+    if re.match(r"\s*+<[?!\w]", text):
+        return generators.oggdude(text)
+    if re.match(r"\s*+(\{|\[\s*+[\[\]{\"])", text):
+        return _from_json(json_values(text))
+    return sheets.from_text(text, rules, playing)
+
+
+def _from_json(documents: list[Any]) -> Contents:
+    first = documents[0]
+    if isinstance(first, dict) and len(documents) == 1:
+        if first.get("format") == archive.FORMAT:
+            raise bad_file("It is a whole campaign. `gloam restore` makes a new one from it.")
+        if generators.is_hyperdrive(first):
+            return generators.hyperdrive(first)
+        if generators.is_roll20(first):
+            return generators.roll20(first)
+    if actors := foundry.live_actors(documents):
+        return foundry.foundry(actors)
+    raise unrecognised("JSON")

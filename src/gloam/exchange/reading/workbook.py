@@ -1,0 +1,77 @@
+"""The cells of an xlsx or ods file.
+
+A few hundred bytes can describe a grid of billions of cells, and the library that reads them then ends the
+whole process. So it runs in a process of its own, and the web table outlives any file.
+"""
+
+import io
+import subprocess
+import sys
+import zipfile
+import zlib
+
+from msgspec import json
+
+from gloam.engine import limits
+from gloam.engine.refusal import Refusal, TooMuch
+from gloam.exchange.reading.found import bad_file, unrecognised
+
+PATIENCE = 30  # seconds
+MOST_PARTS = 2_000
+Grid = list[list[str]]
+
+
+def sheets_of(data: bytes) -> dict[str, Grid]:
+    """The visible sheets by name."""
+    command = [sys.executable, "-P", "-m", "gloam.exchange.reading.workbook_process"]
+    try:
+        done = subprocess.run(command, input=_unpacked(data), capture_output=True, timeout=PATIENCE)
+    except subprocess.TimeoutExpired:
+        raise _too_large() from None
+    if done.returncode:
+        raise _too_large()
+    sheets = json.decode(done.stdout, type=dict[str, Grid] | None)
+    if sheets is None:
+        raise _damaged()
+    return sheets
+
+
+def _unpacked(data: bytes) -> bytes:
+    """The workbook without its pictures and its compression, so that its true size is known."""
+    plain = io.BytesIO()
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(plain, "w") as unpacked:
+            parts = {
+                part.filename: part
+                for part in packed.infolist()
+                if part.filename.endswith((".xml", ".rels", "mimetype"))
+            }
+            if len(parts) > MOST_PARTS or sum(part.file_size for part in parts.values()) > limits.FILE_BYTES:
+                raise TooMuch(
+                    f"It unpacks to over {limits.FILE_BYTES // 10**6} MB or {MOST_PARTS:,} parts. "
+                    "Copy the party into a workbook of its own."
+                )
+            if not parts.keys() & {"xl/workbook.xml", "content.xml"}:
+                raise unrecognised("a zip archive")
+            for name, part in parts.items():
+                if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise _damaged()
+                with packed.open(part) as stream:
+                    # The library reads a formula's error as an empty cell. As text, it is refused by name.
+                    unpacked.writestr(name, stream.read(part.file_size).replace(b' t="e"', b' t="str"'))
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError):
+        raise _damaged() from None
+    return plain.getvalue()
+
+
+def _damaged() -> Refusal:
+    return bad_file(
+        "It is a damaged or locked workbook. Save it again as xlsx, ods or CSV, with no password."
+    )
+
+
+def _too_large() -> Refusal:
+    return TooMuch(
+        f"It spreads over more than {limits.ROWS:,} rows or {limits.CELLS:,} cells. "
+        "Copy the party into a workbook of its own."
+    )

@@ -1,0 +1,52 @@
+"""Prints the workbook on standard input as JSON, or null if it is damaged. Fails if it is vast."""
+
+import io
+import json
+import sys
+from contextlib import suppress
+
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from gloam.engine import limits
+
+MEMORY = 300 * 2**20
+
+
+def _text(cell: object) -> str:
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def _sheets(data: bytes) -> dict[str, list[list[str]]]:
+    workbook, sheets, cells = CalamineWorkbook.from_filelike(io.BytesIO(data)), {}, 0
+    for about in workbook.sheets_metadata:
+        if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
+            continue
+        sheet = workbook.get_sheet_by_name(about.name)
+        last_row, last_column = sheet.end or (0, 0)
+        cells += (last_row + 1) * (last_column + 1)
+        if last_row >= limits.ROWS or cells > limits.CELLS:
+            raise MemoryError
+        sheets[about.name] = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    return sheets
+
+
+def main() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        with suppress(ValueError, OSError):  # macOS may not allow it
+            resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    try:
+        sheets = _sheets(sys.stdin.buffer.read())
+    except MemoryError:
+        raise
+    except BaseException:  # a panic in the library is no Exception
+        sheets = None
+    if len(answer := json.dumps(sheets)) > 2 * limits.FILE_BYTES:
+        raise MemoryError
+    sys.stdout.write(answer)
+
+
+if __name__ == "__main__":
+    main()

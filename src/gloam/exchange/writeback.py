@@ -1,0 +1,96 @@
+"""Bringing a Foundry actor up to date. Its Import Data replaces the whole actor, so all else is kept."""
+
+import json
+import re
+from typing import Any
+
+from gloam.campaign.language.names import find_member
+from gloam.campaign.play.world import Member
+from gloam.campaign.sitting import Sitting
+from gloam.engine.refusal import Disallowed, Refusal, quoted
+from gloam.engine.words import nearest
+from gloam.exchange.reading import foundry
+from gloam.exchange.reading.actor import Actor
+from gloam.exchange.reading.documents import dig, json_values, text_of
+from gloam.exchange.reading.found import Contents, Upload, bad_file, check_game
+from gloam.exchange.reading.recognise import check_size
+
+
+def updated_actor(sitting: Sitting, upload: Upload, name: str | None = None) -> tuple[str, list[str]]:
+    """The file's new text, and remarks for the GM. `name` is the character's, if not the actor's."""
+    try:
+        check_size(upload)
+        text = text_of(upload.data, None)
+        actor, game = _actor(sitting, text)
+    except Refusal as refusal:
+        raise refusal.within(upload.name) from None
+    member = find_member(sitting.sight, name) if name else _namesake(sitting, actor.name)
+    sheet = sitting.world.rules.sheet(member.state)
+    if sheet["stage"] is None:
+        raise Disallowed(f"{member.name} does not use the Force, so has no Morality to write.")
+    if game == "ffg":
+        numbers = {"morality.value": sheet["morality"], "conflict.value": sheet["conflict"]}
+    else:
+        paths = [path for path in foundry.SAGA_SCORES if dig(actor.system, path) is not None]
+        numbers = dict.fromkeys(paths or ["darkSideScore"], sheet["score"])
+    remarks = [_write(actor.system, path, number) for path, number in numbers.items()]
+    if game == "ffg" and _hides_morality(actor):
+        remarks.append(
+            "Foundry shows both numbers only once the actor has an emotional strength or weakness."
+        )
+    return _laid_out_like(text, actor.document), remarks
+
+
+def _actor(sitting: Sitting, text: str) -> tuple[Actor, str]:
+    documents = json_values(text) if text.lstrip().startswith("{") else []
+    if len(documents) != 1 or not foundry.is_actor(documents[0]):
+        raise bad_file(
+            "It is not one Foundry actor. Right-click the actor in Foundry, and choose Export Data."
+        )
+    actor = Actor(documents[0])
+    system = foundry.system_for([actor])
+    check_game(
+        Contents(f"a Foundry actor of {system.title}", system.game),
+        sitting.world.rules,
+        sitting.world.book.name,
+    )
+    if system.game == "5e":
+        raise bad_file(f"{system.title} keeps no dark side score, so there is nothing to bring up to date.")
+    if system.game == "ffg" and actor.type != "character":
+        raise bad_file(f"An actor of the type {quoted(actor.type)} keeps no Morality. Give a character.")
+    return actor, system.game
+
+
+def _namesake(sitting: Sitting, name: str) -> Member:
+    """A whole name only: a prefix could hand one character's Morality to another."""
+    if member := sitting.world.named(name):
+        return member
+    hint = nearest(name, (member.name for member in sitting.world.everyone()))
+    raise Refusal("unknown-name", f"No one here is called {quoted(name)}.{hint} Say who it is with --name.")
+
+
+def _write(system: dict[str, Any], path: str, number: int) -> str:
+    *parents, key = path.split(".")
+    for parent in parents:
+        if not isinstance(system.get(parent), dict):
+            system[parent] = {}
+        system = system[parent]
+    before = system.get(key)
+    system[key] = str(number) if isinstance(before, str) else number
+    return f"{path}: {before if isinstance(before, int | str) else 'none'} → {number}"
+
+
+def _hides_morality(actor: Actor) -> bool:
+    version = str(dig(actor.document, "_stats.systemVersion") or "1.")
+    return not version.startswith(("0.", "1.")) and not foundry.morality_items(actor)
+
+
+def _laid_out_like(text: str, document: dict[str, Any]) -> str:
+    indent = re.match(r"\s*\{\r?\n([ \t]{1,8})", text)
+    separators = (",", ": " if indent else ":")
+    written = json.dumps(
+        document, ensure_ascii=False, indent=indent[1] if indent else None, separators=separators
+    )
+    written = written.replace("\n", "\r\n") if "\r\n" in text else written
+    # Half of a surrogate pair goes back to the escape that it came from.
+    return written.encode(errors="backslashreplace").decode() + text[len(text.rstrip()) :]
