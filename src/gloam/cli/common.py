@@ -48,10 +48,14 @@ def named_campaign(ctx: click.Context | None = None) -> Path | None:
     return Path(named) if named else None
 
 
+def campaigns_here() -> list[Path]:
+    return sorted(path for path in Path().glob("*.gloam") if not path.name.startswith("._"))
+
+
 def campaign_path(ctx: click.Context | None = None) -> Path:
     if named := named_campaign(ctx):
         return named
-    found = sorted(path for path in Path().glob("*.gloam") if not path.name.startswith("._"))
+    found = campaigns_here()
     if not found:
         raise Refusal(
             "missing-campaign",

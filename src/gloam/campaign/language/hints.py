@@ -7,9 +7,11 @@ from gloam.campaign.language.resolve import table_fields
 from gloam.campaign.language.verbs import VERBS
 from gloam.campaign.view.sight import Sight
 from gloam.engine.clocks import TICKS
-from gloam.engine.kinds import Choice, Flag, Who
+from gloam.engine.kinds import Choice, Flag, Number, Who
 from gloam.engine.params import Param, Params, by_name
 from gloam.engine.words import fold, pick
+
+FEW_NUMBERS = 20  # a range this narrow is worth listing
 
 _OWN_KEYS = {
     "start": by_name([Param("absent", Who("")), Param("same_scene", Flag(""))]),
@@ -57,12 +59,15 @@ def _names(sight: Sight, typed: str) -> list[str]:
 
 
 def _pairs(sight: Sight, params: Params, typed: str) -> list[str]:
+    params = {name: param for name, param in params.items() if sight.is_gm or not param.kind.gm_only}
     key, equals, value = typed.partition("=")
     if not equals:
         return [f"{name}=" for name in params]
     match pick(key, params, "argument").kind:
         case Choice(options=options):
             values: Sequence[str] = options
+        case Number(low=low, high=high) if high - low < FEW_NUMBERS:
+            values = [str(number) for number in range(low, high + 1)]
         case Flag():
             values = ("true", "false")
         case Who():
