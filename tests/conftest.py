@@ -32,3 +32,13 @@ def new(tmp_path):
 def gloam(tmp_path):
     """Runs the installed command in an empty folder."""
     return lambda *words, **options: run_gloam(tmp_path, *words, **options)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="run the kill and fuzz tests at full length")
+
+
+@pytest.fixture
+def effort(request):
+    """Picks the quick amount of a repeated test, or under `--long` the full one."""
+    return lambda quick, long: long if request.config.getoption("--long") else quick

@@ -3,9 +3,14 @@
 from itertools import count
 from pathlib import Path
 
+from msgspec import structs
+
 from gloam.campaign.desk import Desk
-from gloam.campaign.script import read_script, run_script
-from gloam.campaign.view.replies import Answer
+from gloam.campaign.dispatch import answer
+from gloam.campaign.language.request import Request
+from gloam.campaign.script import read_script
+from gloam.campaign.sitting import Sitting
+from gloam.engine.dice import ROLLED_MARK, NeedsRoll, random_face
 from gloam.engine.refusal import Refusal
 from gloam.rules.house import HouseRules
 
@@ -15,17 +20,26 @@ def free_path(folder: Path, stem: str) -> Path:
     return next(path for path in paths if not path.exists())
 
 
-def play_demo(path: Path, house: HouseRules) -> list[Answer]:
-    """Makes the file and plays the rule set's own script into it. If that fails, no file is left."""
+def play_demo(path: Path, house: HouseRules) -> None:
+    """Makes the file and plays the rule set's own script into it."""
     script = read_script(house.build().demo().splitlines())
     if not script:
         raise Refusal("not-allowed", f"{house.name} has no demo. Start with `gloam new` instead.")
-    answers: list[Answer] = []
-    desk = Desk.create(path, house)
-    try:
-        with desk:
-            run_script(desk, script, answers.append)
-    except Refusal as refusal:
-        path.unlink()
-        raise refusal.within(f"The demo does not fit {house.name}") from None
-    return answers
+    with Desk.create(path, house) as desk, desk.sitting(writing=True) as sitting:
+        for _, request in script:
+            _play_along(sitting, request)
+
+
+def _play_along(sitting: Sitting, request: Request) -> None:
+    """House rules may want other dice than the script's, which Gloam then rolls, or bar a line."""
+    faces_fit = True
+    while True:
+        try:
+            answer(sitting, request)
+            return
+        except NeedsRoll as wanted:
+            request = request.with_face(wanted, f"{ROLLED_MARK}{random_face(wanted.die.sides)}")
+        except Refusal as refusal:
+            if refusal.code != "bad-roll" or not faces_fit:
+                return
+            request, faces_fit = structs.replace(request, roll=()), False

@@ -31,4 +31,5 @@ def command(rules: str) -> None:
         echo()
         draw(campaign.show())
     echo()
-    say(f"That is now {path}. Carry on with `gloam serve -c {quote_word(str(path))}`, or `gloam --help`.")
+    say(f"That is now {path}. To carry on at the web table:")
+    say(f"gloam serve -c {quote_word(str(path))}", "  ", bold=True)

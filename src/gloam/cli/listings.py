@@ -5,7 +5,7 @@ from typing import Any
 
 from gloam.campaign.play.commands import dotted_pairs
 from gloam.campaign.view.replies import Input, Moves, Option, RulesInForce
-from gloam.cli.common import echo, say
+from gloam.cli.common import say
 from gloam.engine import limits
 from gloam.engine.kinds import spelled
 
@@ -68,7 +68,7 @@ def draw_rules(rules: RulesInForce) -> None:
         changed = " (changed)" if spelled(value) != spelled(setting.default) else ""
         say(f"{setting.name} = {spelled(value) or 'none'}{changed}", bold=True)
         say(setting.help + (f" ({setting.allowed})" if setting.type == "choice" else ""), DETAIL, dim=True)
-    echo("Change one with `gloam rules SETTING=VALUE`, or a row with `TABLE.ROW.KEY=VALUE`.")
+    say("Change one with `gloam rules SETTING=VALUE`, or a row with `TABLE.ROW.KEY=VALUE`.")
     _examples(rules)
 
 

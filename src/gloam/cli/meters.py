@@ -11,6 +11,7 @@ from gloam.cli.common import echo, say, width
 from gloam.engine.display import Meter, Shade
 from gloam.engine.kinds import spelled
 from gloam.engine.refusal import printable
+from gloam.engine.words import figure
 
 LOOKS: dict[Shade, tuple[str, str]] = {
     "light": ("░", "bright_yellow"),
@@ -59,7 +60,9 @@ def _card(card: Card, shades: Mapping[str, Shade]) -> None:
     flags = [
         flag for flag, on in (("NPC", card.npc), ("absent", card.absent), ("retired", card.retired)) if on
     ]
-    counters = [f"{name.replace('_', ' ')} {value}" for name, value in card.counters.items()]
+    on_meter = card.meter and card.meter.bands and card.meter.label.casefold()
+    labelled = ((name.replace("_", " "), value) for name, value in card.counters.items())
+    counters = [f"{label} {figure(value)}" for label, value in labelled if label != on_meter]
     heading = " · ".join([card.name, card.stage.upper() if card.stage else "no stage", *flags, *counters])
     say(heading, colour=LOOKS[card.shade][1] if card.shade else None, bold=True)
     if card.meter and card.meter.bands:
@@ -96,11 +99,9 @@ def meter_lines(meter: Meter, shades: Mapping[str, Shade], cells: int) -> list[s
         glyph, colour = LOOKS[shades.get(same[0].stage, "neutral")]
         bar += click.style(glyph * (end - start), fg=colour)
         crowded = crowded or (len(legend) >= start > 0)
-        legend = (
-            f"{legend.ljust(start)}{' · ' if len(legend) >= start > 0 else ''}{same[0].low} {same[0].stage}"
-        )
+        legend = f"{legend.ljust(start)}{' · ' if len(legend) >= start > 0 else ''}{figure(same[0].low)} {same[0].stage}"
         if same[0].low <= meter.value <= same[-1].high:
             at = min(end - 1, max(start, int((meter.value - low + 0.5) * scale)))
-    label = f"{meter.label} {meter.value}"
+    label = f"{meter.label} {figure(meter.value)}"
     pointer = f"{' ' * at}▼ {label}" if at < cells / 2 else f"{label} ▼".rjust(at + 1)
     return [printable(pointer), bar, printable(" ".join(legend.split()) if crowded else legend)]

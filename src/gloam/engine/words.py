@@ -32,6 +32,10 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def figure(number: int) -> str:
+    return str(number).replace("-", "−")
+
+
 def signed(number: int) -> str:
     """`+2`, `−2` or `0`."""
     return f"{number:+}".replace("-", "−") if number else "0"

@@ -197,7 +197,9 @@ class _Correcting:
         new = self.rewrite.command.line(name) if self.rewrite else ""
         what = {"void": old, "amend": f"{old} → {new}", "insert": new}[self.how]
         later = counted(replayed, "later entry", "later entries")
-        return Line(None, "gm", f"{_DONE[self.how]} {self.target.number}: {what}. Replayed {later}.")
+        done = _DONE[self.how]
+        did = f"Would {self.how} {done.partition(' ')[2]}" if self.request.dry_run else done
+        return Line(None, "gm", f"{did} {self.target.number}: {what}, replaying {later}.")
 
     def _changes(self, after: World, ids: list[int]) -> tuple[Change, ...]:
         keys: list[Key] = [RULES, TABLE, CLOCK, SEATS, *ids]

@@ -9,6 +9,7 @@ from gloam.campaign.play.world import CLOCK, TABLE, Member, World
 from gloam.engine.kinds import spelled
 from gloam.engine.params import plain_values
 from gloam.engine.ruleset import AnyRules
+from gloam.engine.words import figure
 from gloam.ledger.records import Line, Result
 
 Sheet = Mapping[str, Any]
@@ -37,9 +38,7 @@ def result_of(rules: AnyRules, member: Member, before: Sheet) -> Result:
 
 
 def before_and_after(*values: object) -> str:
-    return " → ".join(
-        str(value).replace("-", "−") if type(value) is int else spelled(value) or "none" for value in values
-    )
+    return " → ".join(figure(value) if type(value) is int else spelled(value) or "none" for value in values)
 
 
 def change_lines(subject: int | None, changes: Mapping[str, list[Any]]) -> list[Line]:

@@ -5,7 +5,13 @@ from typing import Any
 from msgspec import structs
 
 from gloam.campaign.play import commands
-from gloam.campaign.play.differences import change_lines, changed_fields, changed_settings, sheet_of
+from gloam.campaign.play.differences import (
+    before_and_after,
+    change_lines,
+    changed_fields,
+    changed_settings,
+    sheet_of,
+)
 from gloam.campaign.play.steps import Play
 from gloam.campaign.play.world import CLOCK, SEATS, TABLE, Rulebook, Seated
 from gloam.engine import limits
@@ -16,6 +22,7 @@ from gloam.engine.lines import make_character
 from gloam.engine.params import plain_values, struct_params
 from gloam.engine.refusal import Disallowed, Refusal, TooMuch
 from gloam.engine.state import Settings
+from gloam.engine.words import figure
 from gloam.ledger.records import Line
 from gloam.rules.catalogue import default_rules
 
@@ -23,10 +30,8 @@ from gloam.rules.catalogue import default_rules
 def _check_free(play: Play, name: str, character: int) -> None:
     holder = play.world.named(name)
     if holder and holder.id != character:
-        retired = ", who is retired" if holder.retired else ""
-        raise Refusal(
-            "exists", f"There is already a {holder.name}{retired}. Pick another name, or `rename` them."
-        )
+        retired = " by a retired character" if holder.retired else ""
+        raise Refusal("exists", f"The name {holder.name} is taken{retired}. Pick another, or `rename` them.")
 
 
 def add(play: Play, command: commands.Add) -> None:
@@ -45,7 +50,7 @@ def add(play: Play, command: commands.Add) -> None:
     if play.quiet:
         return
     meter = rules.meter(state)
-    standing = f"{rules.stage(state)}, {meter.label} {meter.value}" if meter else ""
+    standing = f"{rules.stage(state)}, {meter.label} {figure(meter.value)}" if meter else ""
     play.lines.append(
         Line(command.id, "working", standing, "Joins as an NPC" if state.npc else "Joins the party")
     )
@@ -59,10 +64,16 @@ def set_fields(play: Play, command: commands.Set) -> None:
         return
     rules, member = play.world.rules, play.in_play(command.id, or_retired=True)
     play.turn.subject = member.id
-    state = rules.edit(member.state, edited_values(rules.fields, command.edits, member.state, rules.shifted))
+    values = edited_values(rules.fields, command.edits, member.state, rules.shifted)
+    state = rules.edit(member.state, values)
     play.update(member, state)
-    changes = changed_fields(sheet_of(rules, member), sheet_of(rules, play.world.member(member.id)))
-    play.lines += change_lines(member.id, changes) or [Line(member.id, "working", "was so already")]
+    sheet = sheet_of(rules, play.world.member(member.id))
+    asked = {name: rules.fields[name].kind.plain(value) for name, value in values.items()}
+    lines = change_lines(member.id, changed_fields(sheet_of(rules, member), sheet)) + [
+        Line(member.id, "gm", f"{name} is {spelled(got)}, not {spelled(wanted)}, because of the other fields")
+        for name, (wanted, got) in changed_fields(asked, sheet).items()
+    ]
+    play.lines += lines or [Line(member.id, "working", "was so already")]
     play.tell_stage(member, state)
 
 
@@ -133,8 +144,8 @@ def change_rules(play: Play, command: commands.ChangeRules) -> None:
     if house:
         play.say(None, f"The rules are now {title}.")
     changes = changed_settings(old, world.rules)
-    for name, (before, after) in changes.items():
-        play.say(None, f"{name}: {spelled(before) or 'none'} → {spelled(after) or 'none'}")
+    for name, values in changes.items():
+        play.say(None, f"{name}: {before_and_after(*values)}")
     if not changes:
         play.say(None, "No setting changes.")
     for member in world.party():

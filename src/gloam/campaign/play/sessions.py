@@ -9,7 +9,7 @@ from gloam.campaign.play import commands
 from gloam.campaign.play.differences import changed_fields
 from gloam.campaign.play.steps import Play
 from gloam.campaign.play.world import CLOCK, TABLE
-from gloam.engine.clocks import TICKS
+from gloam.engine.clocks import TICKS, Clock
 from gloam.engine.kinds import Other
 from gloam.engine.refusal import Disallowed, Refusal
 from gloam.engine.turn import Turn
@@ -23,9 +23,8 @@ def start(play: Play, command: commands.Start, *, secret: bool) -> None:
             "not-allowed", f"Game session {clock.session} is under way already. Close it with `end`."
         )
     ticks = () if command.same_scene else TICKS["scene"]
-    world.put(
-        CLOCK, structs.replace(clock.after(ticks), session=clock.session + 1, in_session=True, veiled=secret)
-    )
+    opening = clock if clock == Clock() else clock.after(ticks)  # a campaign opens on scene 1
+    world.put(CLOCK, structs.replace(opening, session=clock.session + 1, in_session=True, veiled=secret))
     play.say(None, f"Game session {clock.session + 1} begins.")
     for member in map(play.in_play, command.absent):
         play.update(member, structs.replace(member.state, absent=True))

@@ -53,9 +53,8 @@ def flipped(pool: Pool, side: str, count: int) -> Pool:
 
 
 def announce_pool(turn: Turn[Pool], pool: Pool) -> None:
-    turn.announce(
-        "Destiny pool: {light} light, {dark} dark", light=pool.destiny_light, dark=pool.destiny_dark
-    )
+    lead = "Destiny pool:" if turn.subject is None else "leaves the Destiny pool at"
+    turn.announce(lead + " {light} light, {dark} dark", light=pool.destiny_light, dark=pool.destiny_dark)
 
 
 def cost_of(settings: Settings, price: PipPrice, me: Hero, light: int, dark: int) -> Cost:

@@ -1,0 +1,73 @@
+"""What a GM reads in a terminal."""
+
+import os
+import pty
+import subprocess
+
+import pytest
+
+from gloam.rules.house import playable_rules
+from tests.support import GLOAM
+
+
+def in_terminal(path, *words, **variables):
+    ours, theirs = pty.openpty()
+    env = {key: value for key, value in os.environ.items() if key != "NO_COLOR"} | variables
+    subprocess.run([GLOAM, "-c", path, *words], stdout=theirs, env=env, check=True)
+    shown = os.read(ours, 4096).decode(errors="replace")
+    os.close(ours)
+    os.close(theirs)
+    return shown
+
+
+def test_colour_goes_only_to_a_terminal_that_wants_it(new, gloam):
+    game = new()
+    game("add Kira")
+    assert "\x1b[" in in_terminal(game.path, "show")
+    assert "\x1b" not in in_terminal(game.path, "show", NO_COLOR="1") + gloam("show").stdout
+
+
+@pytest.mark.parametrize("rules", [house.name for house in playable_rules()])
+def test_every_demo_plays_and_fits_80_columns(gloam, rules):
+    demo = gloam("demo", rules)
+    assert (demo.returncode, demo.stderr) == (0, "")
+    assert "Game session 2" in demo.stdout
+    assert "▼" in demo.stdout
+    more = gloam("run", "-", input="moves\nrules\nverify")
+    assert more.returncode == 0
+    assert max(map(len, (demo.stdout + more.stdout).splitlines())) <= 80
+
+
+def test_a_change_of_stage_stands_out(new, gloam):
+    new().play("add Kira morality=30 conflict=2")
+    assert "\n★ Kira: light → DARK." in gloam("do", "Kira", "resolve", "--roll", "1").stdout
+
+
+def test_show_draws_thresholds_effects_and_distance(new, gloam):
+    new()("add Kira morality=15")
+    pointer, bar, legend, *rest = gloam("show").stdout.splitlines()[4:]
+    assert pointer.index("▼") - 2 == int(14.5 * 0.6)
+    assert bar.index("░") == legend.index("71 paragon") == 2 + 42
+    assert {"  56 Morality from redemption", "  • Wound threshold +1"} <= {*rest}
+
+
+def test_a_console_that_is_not_utf8_does_not_stop_it(new, gloam):
+    new()("add Ahsōka")
+    assert "Ahsōka" in gloam("show", env={"PYTHONIOENCODING": "cp1252"}).stdout
+
+
+@pytest.mark.parametrize("text", ["\x1b[2J", "\x9b2J", "\x07", "\u202e"])
+def test_control_characters_never_reach_the_terminal(new, gloam, text):
+    new()("add Kira")
+    for words in (
+        ["add", f"A{text}"],
+        ["do", "Kira", "lie", "--note", f"a{text}"],
+        ["set", "Kira", f"strengths=a{text}"],
+        ["do", f"A{text}", "lie"],
+        [f"a{text}"],
+        ["show", f"--a{text}"],
+        ["show", "-c", f"a{text}"],
+    ):
+        done = gloam(*words)
+        assert done.returncode != 0
+        assert text[0] not in done.stdout + done.stderr

@@ -1,0 +1,130 @@
+"""The installed command: finding the campaign, replies, exit statuses, prompts and scripts."""
+
+import json
+import subprocess
+
+import pytest
+
+from gloam.campaign.language.verbs import VERB_NAMES
+from tests.support import GLOAM
+
+
+@pytest.fixture
+def game(new):
+    game = new("ffg")
+    game.play("add Kira morality=33 \n add Dax")
+    return game
+
+
+def test_the_campaign_is_found_by_flag_then_environment_then_folder(gloam, game):
+    assert "Kira" in gloam("show").stdout
+    assert gloam("new", "d20", "-c", "other.gloam").returncode == 0
+    assert "campaign.gloam and other.gloam" in gloam("show").stderr
+    named = {"GLOAM_CAMPAIGN": "other.gloam"}
+    assert "d20" in gloam("show", env=named).stdout
+    assert "Kira" in gloam("-c", "campaign.gloam", "show", env=named).stdout
+    assert "Kira" in gloam("show", "-c", "campaign.gloam", env=named).stdout
+
+
+def test_new_never_overwrites_and_leaves_nothing_when_refused(gloam, game, tmp_path):
+    before = game.path.read_bytes()
+    assert "never overwrites" in gloam("new", "ffg").stderr
+    assert "ffg" in gloam("new", "fgg", "-c", "x.gloam").stderr
+    assert "1 to 1,000" in gloam("new", "ffg", "die=0", "-c", "x.gloam").stderr
+    assert ([*tmp_path.iterdir()], game.path.read_bytes()) == ([game.path], before)
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "code"),
+    [
+        ("do Kira fly", 1, "unknown-move"),
+        ("start --roll L", 1, "needs-roll"),
+        ("show -c gone.gloam", 1, "missing-campaign"),
+        ("do Kira", 2, "usage"),
+        ("show --roll 3", 2, "usage"),
+        ("frobnicate", 2, "unknown-verb"),
+    ],
+)
+def test_a_refusal_is_one_message_or_one_json_line(gloam, game, words, status, code):
+    plain, machine = gloam(*words.split()), gloam(*words.split(), "--json")
+    assert (plain.returncode, plain.stdout, machine.returncode, machine.stderr) == (status, "", status, "")
+    error = json.loads(machine.stdout)["error"]
+    assert error["code"] == code
+    assert " ".join(plain.stderr.split()).startswith(error["message"])
+
+
+def test_each_die_is_asked_for_by_name(gloam, game):
+    game("rules dice=ask")
+    done = gloam("start", input="ll\nbanana\n\n33\n")
+    assert done.returncode == 0
+    for asked in ("Kira, the d12 for destiny", "That die shows", "Dax, the d12", "The GM, the d100"):
+        assert asked in done.stderr
+    dice = game("log --last 1")["entries"][0]["dice"]
+    assert [die["by"] for die in dice] == ["hand", "gloam", "hand"]
+    assert game["Kira"]["triggered"]
+
+
+def test_leaving_a_prompt_changes_nothing(gloam, game):
+    assert gloam("start", "--ask", input="L\n").returncode == 1
+    assert game("show")["revision"] == 2
+
+
+def test_a_script_is_all_or_nothing(gloam, game, tmp_path):
+    script = "\ufeff# tonight\r\n\r\n  DO kira LIE --note “To the guard”\r\ndo Dax fly\r\n"
+    (tmp_path / "evening.txt").write_text(script, encoding="utf-8", newline="")
+    assert "Line 4" in gloam("run", "evening.txt").stderr
+    assert game("show")["revision"] == 2
+    done = gloam("run", "evening.txt", "--keep-going", "--json")
+    assert done.returncode == 1
+    assert [json.loads(line)["ok"] for line in done.stdout.splitlines()] == [True, False]
+    assert game("log")["entries"][-1]["note"] == "To the guard"
+
+
+def test_a_script_can_be_rehearsed(gloam, game):
+    script = "start --roll L,L,50\ndo Kira cruelty amount=7\nend\n"
+    done = gloam("run", "-", "--dry-run", "--json", input=script)
+    assert json.loads(done.stdout.splitlines()[-1])["chances"]["Kira"]["dark"] == pytest.approx(0.3)
+    assert game("show")["revision"] == 2
+
+
+def test_keep_going_answers_each_line_as_it_arrives(game):
+    command = [GLOAM, "run", "-", "--keep-going", "--json", "-c", game.path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        for entry in (3, 4):
+            print("do Kira lie", file=process.stdin, flush=True)
+            assert json.loads(process.stdout.readline())["entry"] == entry
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize("verb", VERB_NAMES)
+def test_help_has_examples(gloam, verb):
+    done = gloam(verb, "--help")
+    assert done.returncode == 0
+    assert f"gloam {verb}" in done.stdout.partition("Options:")[2]
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("ren", ["rename"]),
+        ("do K", ["Kira"]),
+        ("do Kira,D", ["Kira,Dax"]),
+        ("do Kira re", ["resolve"]),
+        ("do Kira theft ", ["amount="]),
+        ("do table flip side=d", ["side=dark"]),
+        ("amend 2 do Dax to", ["torture"]),
+        ("do Nobody ", []),
+        ("new batt", ["battlezone"]),
+    ],
+)
+def test_the_shell_completes(gloam, game, typed, offered):
+    line = f"gloam {typed}"
+    asking = {"_GLOAM_COMPLETE": "bash_complete", "COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
+    assert [row.removeprefix("plain,") for row in gloam(env=asking).stdout.split()] == offered
+
+
+def test_a_move_loads_nothing_heavy(gloam, game):
+    report = gloam("do", "Kira", "lie", "--json", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    assert "gloam.ledger.file" in loaded
+    assert not loaded & {"rich", "numpy", "starlette", "tomlkit", "simpleeval", "importlib.metadata"}
