@@ -48,19 +48,23 @@ class Branching(Dice):
     """Dice that walk a tree of results like an odometer, one leaf for each run of a rule."""
 
     def __init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
+        """Goes back to the first leaf of a new tree."""
         self._options: list[Options] = []
         self._taken: list[int] = []
-        self._depth = 0
+        self.rolls = 0  # on the way to this leaf so far
         self.chance = 1.0
 
     def _choose(self, options: Options) -> Any:
-        depth = self._depth
+        depth = self.rolls
         if depth == len(self._taken):
             if depth == DEEPEST:
                 raise TooManyBranches
             self._options.append(options)
             self._taken.append(0)
-        self._depth = depth + 1
+        self.rolls = depth + 1
         value, chance = options[self._taken[depth]]
         self.chance *= chance
         return value
@@ -75,7 +79,7 @@ class Branching(Dice):
 
     def advance(self) -> bool:
         """Moves to the next leaf, or returns False after the last."""
-        self._depth, self.chance = 0, 1.0
+        self.rolls, self.chance = 0, 1.0
         while self._taken:
             self._taken[-1] += 1
             if self._taken[-1] < len(self._options[-1]):

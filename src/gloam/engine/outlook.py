@@ -1,34 +1,98 @@
-"""What a rule set declares so that one character can be forecast without the rest of the party."""
+"""What a rule set declares so that one character can be forecast quickly, without the rest of the party."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any
+import re
+from collections.abc import Callable, Mapping, Sequence
+from math import gcd
+from typing import Any, Generic, TypeVar
 
+from msgspec import Struct
+
+from gloam.engine.kinds import Kind
 from gloam.engine.params import Params
+from gloam.engine.ruleset import AnyRules
 from gloam.engine.turn import Turn
 
+R = TypeVar("R", bound=AnyRules)
 
-class Outlook:
-    """The defaults suit a rule set in which nothing depends on the rest of the party."""
+Assume = Mapping[str, Any]
+Uses = Sequence[tuple[str, Mapping[str, Any]]]
+"""The moves that some habits make, each with all its arguments."""
 
-    def __init__(self, rules: Any) -> None:
+
+class Chance(Kind, frozen=True):
+    """A probability, held as so many ways out of so many, so that a die can stand for it."""
+
+    def convert(self, given: object, path: str, current: Any) -> tuple[int, int]:
+        text, ways, out_of = str(given).strip().casefold(), 0, 0
+        if ratio := re.fullmatch(r"([0-9]{1,9}) ?(?:/|in) ?([0-9]{1,9})", text):
+            ways, out_of = int(ratio[1]), int(ratio[2])
+        elif decimal := re.fullmatch(r"(?=[.,]?[0-9])([0-9]{0,3})(?:[.,]([0-9]{1,20}))? ?(%?)", text):
+            whole, places, percent = decimal.groups("")
+            ways, out_of = int(whole + places), 10 ** (len(places) + 2 * len(percent))
+        if not out_of or ways > out_of:
+            raise self.misfit(given, path)
+        common = gcd(ways, out_of)
+        return ways // common, out_of // common
+
+    def allowed(self) -> str:
+        return 'a chance from 0 to 1, such as "1/4", 0.25 or "25%"'
+
+    def plain(self, value: Any) -> str:
+        ways, out_of = value
+        return str(ways) if out_of == 1 else f"{ways}/{out_of}" if out_of <= 1000 else f"{ways / out_of:.9f}"
+
+
+class Drift(Struct, frozen=True):
+    """Says that what a game session adds to the score does not depend on the score.
+
+    A forecast then plays one game session for all who differ only in score, and not one for each.
+    """
+
+    rules: AnyRules  # what anchored characters are played under
+    anchor: Callable[[Any], Any]  # the character at some fixed score, or None where the score does matter
+    place: Callable[[Any, int], Any] | None  # an anchored character at a score; None if that changes no stage
+
+
+class BreakEven(Struct, frozen=True):
+    """How much of something in each game session leaves the score where it is, on average."""
+
+    amount: float
+    of: str
+
+
+class Outlook(Generic[R]):
+    """The defaults suit any rule set in which nothing depends on the rest of the party."""
+
+    def __init__(self, rules: R) -> None:
         self.rules = rules
 
     def assumptions(self, party: Sequence[Any]) -> Params:
         """What `[assume]` may change. Defaults may follow from the party, which is empty without one."""
         return {}
 
-    def assumed(self, assume: Mapping[str, Any]) -> list[str]:
-        """The assumptions, as sentences."""
+    def assumed(self, assume: Assume, uses: Uses) -> list[str]:
+        """The assumptions that bear on these moves, as sentences."""
         return []
 
-    def table(self, assume: Mapping[str, Any]) -> Any:
+    def table(self, assume: Assume) -> Any:
         """The table as every step of a forecast finds it."""
         return self.rules.Table()
 
-    def stand_in(self, turn: Turn[Any], me: Any, assume: Mapping[str, Any]) -> Any:
+    def stand_in(self, turn: Turn[Any], me: Any, assume: Assume) -> Any:
         """Takes the place of the table's step of `start`."""
         return me
 
-    def condenser(self, moves: Collection[str]) -> Callable[[Any], Any] | None:
-        """Drops state that none of these moves, no clock, the stage and the score ever read."""
+    def companion(self, me: Any, assume: Assume) -> Any:
+        """Whoever a move's argument names. By default, the character as they begin."""
+        return me
+
+    def condenser(self, uses: Uses) -> Callable[[Any], Any] | None:
+        """Drops state that can never bear on the stage or the score, given these moves and any clock."""
+        return None
+
+    def drift(self, uses: Uses) -> Drift | None:
+        """None unless it holds for these moves and any clock."""
+        return None
+
+    def break_even(self, me: Any) -> BreakEven | None:
         return None

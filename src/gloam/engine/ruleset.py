@@ -187,7 +187,7 @@ class RuleSet(Generic[S, C, T]):
 
     # Forecasts and the demo
 
-    def outlook(self) -> "Outlook":
+    def outlook(self) -> "Outlook[Any]":
         from gloam.engine.outlook import Outlook
 
         return Outlook(self)

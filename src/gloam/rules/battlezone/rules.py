@@ -1,7 +1,7 @@
 """Stages, moves, and what the clocks do."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec.structs import replace
 
@@ -26,6 +26,9 @@ from gloam.engine.words import counted
 from gloam.rules.battlezone import card, fall, recovery, samples
 from gloam.rules.battlezone.settings import Settings
 from gloam.rules.battlezone.state import Hero
+
+if TYPE_CHECKING:
+    from gloam.engine.outlook import Outlook
 
 Count = Annotated[int, Number("how many infractions", 1, limits.COUNT)]
 
@@ -234,6 +237,11 @@ class BattleZone(RuleSet[Settings, Hero, Table]):
         return recovery.turn_month(turn, self.settings, me) if tick == "month" else me
 
     # Forecasts and the demo
+
+    def outlook(self) -> "Outlook[Any]":
+        from gloam.rules.battlezone.outlook import CompanionOutlook
+
+        return CompanionOutlook(self)
 
     def habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:
         return samples.HABITS

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec.structs import replace
 
@@ -28,6 +28,9 @@ from gloam.engine.words import listing
 from gloam.rules.d20 import actions, card, ladder, points, samples, saves, toll
 from gloam.rules.d20.settings import Deed, Settings
 from gloam.rules.d20.state import ABILITIES, SIDES, SKILLS, Hero, Shift
+
+if TYPE_CHECKING:
+    from gloam.engine.outlook import Outlook
 
 READINGS = ("stumble_unit", "lasting")
 SaveBonus = Annotated[int, Number("added to this save alone", -limits.NUMBER, gm_only=True)]
@@ -291,6 +294,11 @@ class SidePoints(RuleSet[Settings, Hero, Table]):
 
     def tick(self, turn: Turn[Any], me: Hero, tick: Tick) -> Hero:
         return toll.pass_month(turn, self.settings, me) if tick == "month" else me
+
+    def outlook(self) -> "Outlook[Any]":
+        from gloam.rules.d20.outlook import PointsOutlook
+
+        return PointsOutlook(self)
 
     def habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:
         return samples.HABITS

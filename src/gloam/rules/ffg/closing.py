@@ -14,6 +14,10 @@ def is_due(settings: Settings, me: Hero) -> bool:
     return bool(me.conflict or me.harmony or settings.roll_without_conflict)
 
 
+def on_scale(settings: Settings, morality: int) -> int:
+    return min(settings.ceiling, max(settings.floor, morality))
+
+
 def closing_morality(turn: Turn[Pool], settings: Settings, me: Hero, sides: int) -> int:
     """The Morality that the closing roll leaves."""
     die = Die("morality", sides, typed=settings.typed_roll)
@@ -26,7 +30,7 @@ def closing_morality(turn: Turn[Pool], settings: Settings, me: Hero, sides: int)
         change = roll + me.harmony - me.conflict
         working = _sum(me, die, roll) + " = {change:+}" if turn.facts is not None else ""
     moved = me.morality + (change * settings.trigger_factor if me.triggered else change)
-    morality = min(settings.ceiling, max(settings.floor, moved))
+    morality = on_scale(settings, moved)
     if turn.facts is not None:
         factor = "doubled" if settings.trigger_factor == 2 else f"× {settings.trigger_factor}"
         turn.say(

@@ -303,7 +303,7 @@ class ForceAndDestiny(RuleSet[Settings, Hero, Pool]):
     def close_table(self, turn: Turn[Pool]) -> None:
         turn.table = Pool()
 
-    def outlook(self) -> "Outlook":
+    def outlook(self) -> "Outlook[Any]":
         from gloam.rules.ffg.outlook import PartyOutlook
 
         return PartyOutlook(self)

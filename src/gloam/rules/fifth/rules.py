@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec.structs import replace
 
@@ -26,6 +26,9 @@ from gloam.rules.fifth import atonement, samples, score
 from gloam.rules.fifth.calls import REACTIONS_TO_SPENDING, TRACKING, Calls
 from gloam.rules.fifth.settings import DEED_NAMES, UP_TO_WISDOM, Deed, Settings
 from gloam.rules.fifth.state import Hero
+
+if TYPE_CHECKING:
+    from gloam.engine.outlook import Outlook
 
 UNTRACKED = "that stays on the player's own sheet. To count it here, use `rules track_resources=true`."
 WEIGHING = ("Was there a reason for the harm, or was it done for pleasure? How grave was it?",)
@@ -216,6 +219,11 @@ class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
     )
     def finish_quest(self, turn: Turn[Any], me: Hero) -> Hero:
         return replace(score.shift(turn, me, -me.owed, " (atonement)"), owed=0)
+
+    def outlook(self) -> "Outlook[Any]":
+        from gloam.rules.fifth.outlook import ScoreOutlook
+
+        return ScoreOutlook(self)
 
     def habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:
         return samples.HABITS

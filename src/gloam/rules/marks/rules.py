@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec.structs import replace
 
@@ -31,6 +31,9 @@ from gloam.rules.marks import card, deeds, samples, soul
 from gloam.rules.marks.powers import Powers
 from gloam.rules.marks.settings import Settings
 from gloam.rules.marks.state import OPPOSITE, SIDES, Soul
+
+if TYPE_CHECKING:
+    from gloam.engine.outlook import Outlook
 
 ALIGNMENT = Choice("a creature's nature, which gives its marks", ("good", "evil", "neutral"), nullable=True)
 IN_PLAY = Flag("the character has been played already, so the starting allowance does not apply")
@@ -214,6 +217,11 @@ class SoulMarks(RuleSet[Settings, Soul, Table]):
         return replace(me, rerolls=0) if me.rerolls and tick == "round" else me
 
     # Forecasts and the demo
+
+    def outlook(self) -> "Outlook[Any]":
+        from gloam.rules.marks.outlook import BalanceOutlook
+
+        return BalanceOutlook(self)
 
     def habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:
         return samples.HABITS

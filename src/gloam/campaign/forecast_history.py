@@ -1,0 +1,115 @@
+"""What a character did in their recent game sessions, as habits, and how they stood after each."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from msgspec import Struct
+
+from gloam.campaign.play import commands
+from gloam.campaign.play.world import Member
+from gloam.campaign.sitting import Sitting
+from gloam.engine.kinds import Other
+from gloam.engine.lines import quote_word
+from gloam.engine.refusal import Refusal
+from gloam.engine.ruleset import AnyRules, RuleSet
+from gloam.engine.words import counted, listing
+from gloam.ledger.records import Result
+from gloam.odds.habits import Habits, Option
+from gloam.odds.report import Past
+from gloam.odds.routine import bind_move, clock_in
+
+FEWEST_SESSIONS = 2  # to learn from
+RECENT_SESSIONS = 10
+CHARTED_SESSIONS = 20
+MOST_ENTRIES = 10_000  # read back, so that the transaction stays short
+
+
+class Recollection(Struct, frozen=True):
+    habits: Habits | None  # None with too little history
+    played: int  # recent game sessions that the character was present for
+    left_out: tuple[str, ...]  # sentences on what the habits miss
+    history: tuple[Past, ...]
+
+
+class _Evening:
+    """A finished game session, with whatever was done since the one before."""
+
+    def __init__(self, session: int) -> None:
+        self.session = session
+        self.absent = False
+        self.standing: Result | None = None
+        self.acts: list[str] = []  # the latest first
+        self.overrides = 0
+
+
+def recollect(sitting: Sitting, member: Member) -> Recollection:
+    """Each recent game session becomes one equally likely option, so deeds that came together stay so."""
+    rules, evenings = sitting.world.rules, _evenings(sitting, member.id)
+    history = tuple(
+        Past(one.session, standing.score, standing.stage)
+        for one in reversed(evenings)
+        if (standing := one.standing) and standing.stage and standing.score is not None
+    )
+    recent = [one for one in evenings if not one.absent][:RECENT_SESSIONS]
+    if len(recent) < FEWEST_SESSIONS:
+        return Recollection(None, len(recent), (), history)
+    lapsed = sorted(act for act in {act for one in recent for act in one.acts} if not _can_bind(rules, act))
+    seen = Counter(tuple(_kept(rules, one.acts[::-1], lapsed)) for one in reversed(recent))
+    step = tuple(Option(acts, count) for acts, count in seen.most_common())
+    left_out = [f"Left out, since the rules have changed: {listing(lapsed)}."] * bool(lapsed)
+    if overrides := sum(one.overrides for one in recent):
+        left_out.append(f"Left out, since it is no move: {counted(overrides, 'change')} made with `set`.")
+    source = f"{member.name}'s last {len(recent)} game sessions"
+    return Recollection(Habits(source, (step,)), len(recent), tuple(left_out), history)
+
+
+def _evenings(sitting: Sitting, character: int) -> list[_Evening]:
+    """From the latest back to the character's arrival."""
+    evenings: list[_Evening] = []
+    for count, entry in enumerate(islice(sitting.ledger.story.entries(backwards=True), MOST_ENTRIES), 1):
+        command = commands.loaded(entry.telling.command)
+        result = next((one for one in entry.telling.results if one.id == character), None)
+        if isinstance(command, commands.End):
+            if len(evenings) == CHARTED_SESSIONS:
+                break
+            evenings.append(_Evening(entry.telling.session))
+            evenings[-1].absent = bool(result and "absent" in result.changes)
+        for evening in evenings if result else ():
+            evening.standing = evening.standing or result
+        steps = command.steps if isinstance(command, commands.Import) else (command,)
+        if any(isinstance(step, commands.Add) and step.id == character for step in steps):
+            break
+        if evenings and isinstance(command, commands.Set) and result and command.id == character:
+            rules = sitting.world.rules
+            evenings[-1].overrides += any(
+                name in result.changes for name in rules.counters(sitting.world.get(character).state)
+            )
+        elif evenings and (act := _act(sitting, command, character)):
+            evenings[-1].acts.append(act)
+        if count == MOST_ENTRIES:
+            del evenings[-1:]  # only its end was read
+    return evenings
+
+
+def _act(sitting: Sitting, command: commands.Command, character: int) -> str | None:
+    if isinstance(command, commands.Do) and character in command.ids:
+        return " ".join(map(quote_word, command.words(sitting.sight.name)[2:]))
+    if isinstance(command, commands.Next) and character in (command.ids or (character,)):
+        return f"next {command.clock}"
+    return None
+
+
+def _can_bind(rules: AnyRules, act: str) -> bool:
+    try:
+        return bool(clock_in(act) or bind_move(rules, act, lambda name: Other(0, None)))
+    except Refusal:
+        return False
+
+
+def _kept(rules: AnyRules, acts: list[str], lapsed: list[str]) -> Iterator[str]:
+    """Clocks matter only to rules that heed them, and one new round is as good as several."""
+    heeds_clocks = type(rules).tick is not RuleSet.tick
+    for act, before in zip(acts, ["", *acts], strict=False):
+        if act not in lapsed and (not clock_in(act) or (heeds_clocks and not act == before == "next round")):
+            yield act

@@ -1,0 +1,1 @@
+"""Forecasts: the dice are enumerated through the same rule code that runs play."""

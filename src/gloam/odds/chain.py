@@ -1,0 +1,167 @@
+"""A character's future as a Markov chain: one node for each way to stand between game sessions."""
+
+from collections.abc import Callable
+from math import log
+from typing import Any
+
+from gloam.engine.outlook import Drift
+from gloam.odds import limits
+from gloam.odds.outcomes import Effort, Outcomes
+from gloam.odds.routine import Routine
+
+START = 0
+Row = dict[int, float]
+"""The chance of each node after one more game session."""
+
+
+class _Anchorage(dict[int, int]):
+    """The nodes of all who differ only in score, by score. They share the outcomes of one game session."""
+
+    def __init__(self, anchored: Any, place: Callable[["_Anchorage", int], int]) -> None:
+        self.anchored = anchored
+        self.shifts: list[tuple[_Anchorage, int, float]] | None = None
+        self.stage: str | None = None
+        self._place = place
+
+    def __missing__(self, score: int) -> int:
+        node = self[score] = self._place(self, score)
+        return node
+
+
+class Chain:
+    """Nodes are found as they are needed. START is the character now, and nothing leads back to it.
+
+    With `under_way`, the first game session has begun already and only its `end` is left.
+    `shortcuts` are those that the rule set's outlook declares.
+    """
+
+    def __init__(self, routine: Routine, *, under_way: bool = False, shortcuts: bool = True) -> None:
+        rules, outlook = routine.rules, routine.outlook
+        self.routine = routine
+        self.stages: list[str | None] = [rules.stage(routine.me)]
+        self.scores: list[int] = [rules.score(routine.me)]
+        self.rows: list[Row | None] = [None]
+        self.effort = Effort()
+        self._under_way = under_way
+        self._states: list[Any] = [routine.me]  # or an anchorage, where the score is all that is left to know
+        self._nodes: dict[Any, int] = {}
+        self._outcomes = Outcomes(routine, self.effort)
+        self._arrivals: dict[int, int] = {}  # the node of each outcome
+        self._condense = outlook.condenser(routine.uses) if shortcuts else None
+        self._drift = outlook.drift(routine.uses) if shortcuts else None
+        self._anchorages: dict[Any, _Anchorage] = {}
+        if self._drift:
+            self._drifting = Outcomes(routine.under(self._drift.rules), self.effort)
+
+    def explore(self, sessions: int, progress: limits.Progress = limits.unwatched) -> None:
+        """Finds every node within so many game sessions, or refuses as soon as they look too many."""
+        rows, effort = self.rows, self.effort
+        growth = [(1, 1)]  # nodes and work, after each game session
+        done = 0
+        for depth in range(sessions):
+            layer = range(done, len(rows))
+            if not layer:
+                break
+            for node in layer:
+                self.row(node)
+                if effort.spent > limits.QUICK_WORK:
+                    self._look_ahead(growth, (node + 1 - done) / len(layer), sessions)
+                    progress(depth, sessions)
+            done = layer.stop
+            growth.append((len(rows), effort.spent))
+
+    def _look_ahead(self, growth: list[tuple[int, int]], part: float, sessions: int) -> None:
+        """Carries on the growth since half as many game sessions, as a power of their number."""
+        depth, earlier = len(growth), max(1, len(growth) // 2)
+        if depth == 1 or part < 0.02:
+            return
+        now = len(self.rows), self.effort.spent
+        refusals = (limits.STATES, limits.TooManyStates), (limits.WORK, limits.TooManyWays)
+        for so_far, before, half, (most, refusal) in zip(
+            now, growth[-1], growth[earlier], refusals, strict=True
+        ):
+            whole = before + (so_far - before) / part
+            power = log(whole / max(1, half)) / log(depth / earlier)
+            if log(whole) + power * log(sessions / depth) > log(most):
+                raise refusal
+
+    def row(self, node: int) -> Row:
+        row = self.rows[node]
+        if row is None:
+            effort = self.effort
+            effort.allowed = effort.spent + limits.QUICK_WORK
+            row = self.rows[node] = self._find_row(node)
+            effort.spent += limits.RULE_RUN + 4 * len(row)
+            if len(self.rows) > limits.STATES:
+                raise limits.TooManyStates
+            if effort.spent > limits.WORK:
+                raise limits.TooManyWays
+        return row
+
+    def _find_row(self, node: int) -> Row:
+        state = self._states[node]
+        row: Row = {}
+        closing_only = node == START and self._under_way
+        if type(state) is not _Anchorage:
+            anchored = self._drift.anchor(state) if self._drift and not closing_only else None
+            if anchored is None:
+                arrivals, outcomes = self._arrivals, self._outcomes
+                for outcome, chance in outcomes.after(state, closing_only=closing_only).items():
+                    target = arrivals.get(outcome) or arrivals.setdefault(
+                        outcome, self._node(outcomes.states[outcome])
+                    )
+                    row[target] = row.get(target, 0.0) + chance
+                return row
+            state = self._anchorage(anchored)
+        score = self.scores[node]
+        for anchorage, shift, chance in state.shifts or self._find_shifts(state):
+            target = anchorage[score + shift]
+            row[target] = row.get(target, 0.0) + chance
+        return row
+
+    def _node(self, state: Any) -> int:
+        if self._condense:
+            state = self._condense(state)
+        node = self._nodes.get(state)
+        if node is None:
+            rules, drift = self.routine.rules, self._drift
+            if drift and not drift.place and (anchored := drift.anchor(state)):
+                node = self._anchorage(anchored)[rules.score(state)]
+            else:
+                node = self._add(state, rules.stage(state), rules.score(state))
+            self._nodes[state] = node
+        return node
+
+    def _add(self, state: Any, stage: str | None, score: int) -> int:
+        self._states.append(state)
+        self.stages.append(stage)
+        self.scores.append(score)
+        self.rows.append(None)
+        return len(self.rows) - 1
+
+    def _anchorage(self, anchored: Any) -> _Anchorage:
+        if self._condense:
+            anchored = self._condense(anchored)
+        anchorage = self._anchorages.get(anchored)
+        if anchorage is None:
+            anchorage = self._anchorages[anchored] = _Anchorage(anchored, self._place)
+            anchorage.stage = self.routine.rules.stage(anchored)
+        return anchorage
+
+    def _place(self, anchorage: _Anchorage, score: int) -> int:
+        if self._drift and self._drift.place:
+            return self._node(self._drift.place(anchorage.anchored, score))
+        return self._add(anchorage, anchorage.stage, score)
+
+    def _find_shifts(self, anchorage: _Anchorage) -> list[tuple[_Anchorage, int, float]]:
+        assert isinstance(self._drift, Drift)
+        score, anchor = self._drift.rules.score, self._drift.anchor
+        merged: dict[tuple[Any, int], float] = {}
+        for outcome, chance in self._drifting.after(anchorage.anchored).items():
+            state = self._drifting.states[outcome]
+            key = anchor(state), score(state) - score(anchorage.anchored)
+            merged[key] = merged.get(key, 0.0) + chance
+        anchorage.shifts = [
+            (self._anchorage(state), shift, chance) for (state, shift), chance in merged.items()
+        ]
+        return anchorage.shifts

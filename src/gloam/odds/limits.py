@@ -1,0 +1,41 @@
+"""Bounds on a forecast. Work is counted, not timed, so the same question always gets the same answer."""
+
+from collections.abc import Callable
+
+from gloam.engine.refusal import TooMuch
+
+SESSIONS = 5_000  # game sessions in one forecast
+STEPS = 200  # steps in habits, and options in one step
+ACTS = 5_000  # moves and clocks in habits, over all options
+VERSUS = 5  # other house rules to compare
+STATES = 50_000  # ways that a character can stand between game sessions
+RUNS = 1_000_000  # futures in a simulation
+SIMULATED = 20_000_000  # moves in a simulation
+
+# Work is in merges of two chances. A million take about a fifth of a second.
+RULE_RUN = 25  # running a rule once
+QUICK_WORK = 2_000_000  # by now a forecast must look as if it will fit
+WORK = 40_000_000
+PRODUCTS = 4_000_000_000  # multiplications in stepping a chain
+
+Progress = Callable[[int, int], None]
+"""Told how much is done, and how much there is."""
+
+
+def unwatched(done: int, total: int) -> None:
+    """The progress of work that no one is watching."""
+
+
+class TooManyStates(TooMuch):
+    def __init__(
+        self,
+        cause: str = f"These habits head for over {STATES:,} states",
+        way_out: str = "Ask for fewer game sessions",
+    ) -> None:
+        super().__init__(f"{cause}, too many to count exactly. {way_out}, or estimate with --simulate.")
+        self.details["simulate"] = True
+
+
+class TooManyWays(TooManyStates):
+    def __init__(self) -> None:
+        super().__init__("Under these habits the dice can fall in a great many ways")

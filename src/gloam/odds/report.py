@@ -1,0 +1,93 @@
+"""What a forecast gives back. These shapes are the JSON of `gloam odds`."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from gloam.engine.display import Band, Stage
+from gloam.engine.outlook import BreakEven
+from gloam.odds.habits import Habits
+
+QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
+
+
+class Spread(Struct, frozen=True, gc=False):
+    """Percentiles of the score: each is the lowest score with that chance of it or less."""
+
+    p5: int
+    p25: int
+    p50: int
+    p75: int
+    p95: int
+
+
+class Session(Struct, frozen=True, omit_defaults=True, gc=False):
+    """After the `session`-th game session from now. A stage left out has chance 0."""
+
+    session: int
+    stage: dict[str, float]
+    ever: dict[str, float]
+    mean: dict[str, float]
+    spread: Spread
+    mean_error: float | None = None  # of a simulation, 19 times in 20
+
+
+class Wait(Struct, frozen=True):
+    """Game sessions until a stage is first reached. Both are 0 for the present stage."""
+
+    median: int | None  # None if even odds never come, or come too late to count
+    mean: float | None  # None unless `comes` is `surely`
+    comes: Literal["surely", "maybe", "never", "unknown"]
+    mean_error: float | None = None
+
+
+class Trial(Struct, frozen=True):
+    """A simulation: how many futures to play, and the seed of their dice."""
+
+    runs: int = 2_000
+    seed: int = 1
+
+
+class Sampled(Trial, frozen=True):
+    error: float = 0.0  # each chance is within this of the truth, 19 times in 20
+
+
+class Course(Struct, frozen=True, kw_only=True):
+    """The forecast under one set of rules."""
+
+    rules: str
+    sessions: list[Session]
+    mean_sessions: float | None  # until the stage that was asked about
+    waits: dict[str, Wait]
+    break_even: BreakEven | None
+    assumed: list[str]
+
+
+class Past(Struct, frozen=True):
+    """How a character stood after a game session that was played."""
+
+    session: int
+    score: int
+    stage: str
+
+
+class Report(Course, frozen=True, kw_only=True):
+    ok: bool = True
+    name: str | None  # None for the character of a file of habits
+    label: str  # what the score is called
+    stages: list[Stage]
+    bands: list[Band]  # the scale as the character's meter has it now
+    now: Past
+    under_way: bool  # the first game session forecast is the one in progress, `now.session`
+    history: list[Past]
+    habits: Habits
+    until: str | None
+    simulated: Sampled | None
+    versus: list[Course]
+
+    def courses(self) -> list[Course]:
+        return [self, *self.versus]
+
+    def number(self, session: int) -> int:
+        """The campaign's number for a game session of the forecast."""
+        return self.now.session + session - self.under_way

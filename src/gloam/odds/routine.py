@@ -1,0 +1,155 @@
+"""Habits bound to a rule set: one game session, as rules to run in order."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from msgspec import structs
+
+from gloam.engine.branches import TooManyBranches
+from gloam.engine.clocks import TICKS
+from gloam.engine.kinds import Other, Who
+from gloam.engine.lines import named_pairs, split_words
+from gloam.engine.moves import Move
+from gloam.engine.params import read_values, with_defaults
+from gloam.engine.refusal import Refusal, TooMuch, quoted
+from gloam.engine.ruleset import AnyRules, RuleSet
+from gloam.engine.turn import Turn
+from gloam.engine.words import fold, pick
+from gloam.odds import limits
+from gloam.odds.habits import Habits, Step
+
+Rule = Callable[[Turn[Any], Any], Any]
+Fork = list[tuple[float, list[Rule]]]
+"""Ways that a step can go, each with its chance and its rules."""
+
+SUBJECT = 1  # the character's id
+MOST_CHOICES = 100  # in a row; a rule set that keeps asking is then left waiting
+
+
+def clock_in(act: str) -> str | None:
+    """The clock that an act advances, or None for a move."""
+    verb, _, clock = act.partition(" ")
+    return (
+        pick(clock, {name: name for name in TICKS}, "clock")
+        if verb.casefold() == "next" and "=" not in clock
+        else None
+    )
+
+
+def bind_move(rules: AnyRules, act: str, companion: Callable[[str], Other]) -> tuple[Move, dict[str, Any]]:
+    """A move with all its arguments. `companion` stands in for whoever an argument names."""
+    name, *words = split_words(act) or [""]
+    move = pick(name, rules.move_words(), "move")
+    given: dict[str, Any] = named_pairs(move.params, words, "argument")
+    for key, param in move.params.items():
+        if isinstance(param.kind, Who) and (given.get(key) or param.required):
+            given[key] = companion(given.get(key, ""))
+    return move, move.bind(given)
+
+
+class Routine:
+    def __init__(self, rules: AnyRules, habits: Habits, me: Any, party: Sequence[Any] = ()) -> None:
+        self.rules, self.habits, self.me, self.party = rules, habits, me, party
+        self.outlook = outlook = rules.outlook()
+        self.uses: list[tuple[str, dict[str, Any]]] = []
+        self.refusals: dict[str, str] = {}  # by act: why the rules first refused it
+        self.made: set[str] = set()  # acts that the rules allowed at least once
+        self._acts: dict[str, Rule] = {}
+        self._others: dict[str, Other] = {}
+        self._has_choices = type(rules).pending is not RuleSet.pending
+        try:
+            if sum(len(option.do) for step in habits.steps for option in step) > limits.ACTS:
+                raise TooMuch(f"That is over {limits.ACTS:,} moves. Keep fewer.")
+            self._assumptions = params = outlook.assumptions(party)
+            self.assume = with_defaults(
+                params, read_values(params, habits.assume, "setting", None, "assume.")
+            )
+            self.table = outlook.table(self.assume)
+            forks = [self._fork(step, number) for number, step in enumerate(habits.steps, 1)]
+        except Refusal as refusal:
+            refusal.code = "bad-value" if refusal.code == "usage" else refusal.code
+            raise refusal.within(habits.source) from None
+        self.closing: list[Fork] = [[(1.0, [self._end])]]
+        self.session: list[Fork] = [[(1.0, [self._start])], *forks, *self.closing]
+
+    def under(self, rules: AnyRules) -> "Routine":
+        """The same routine, with the same assumptions, under other settings."""
+        if rules is self.rules:
+            return self
+        other = Routine(rules, self.habits, self.me, self.party)
+        other.refusals, other.made = self.refusals, self.made
+        return other
+
+    def spelled_out(self) -> Habits:
+        """The habits with every assumption given."""
+        assume = {name: param.kind.plain(self.assume[name]) for name, param in self._assumptions.items()}
+        return structs.replace(self.habits, assume=assume)
+
+    def assumed(self) -> list[str]:
+        return self.outlook.assumed(self.assume, self.uses)
+
+    def never_made(self) -> dict[str, str]:
+        """Acts that the rules have refused every time so far, with a reason."""
+        return {act: reason for act, reason in self.refusals.items() if act not in self.made}
+
+    def _fork(self, step: Step, number: int) -> Fork:
+        try:
+            if not (total := sum(option.weight for option in step)):
+                raise Refusal("bad-value", "Nothing in it can happen. Give some option a weight above 0.")
+            fork = [(option.weight / total, [self._rule(act) for act in option.do]) for option in step]
+        except Refusal as refusal:
+            raise refusal.within(f"step {number}") from None
+        return [(chance, rules) for chance, rules in fork if chance]
+
+    def _rule(self, act: str) -> Rule:
+        if act not in self._acts:
+            try:
+                clock = clock_in(act)
+                self._acts[act] = self._clock(clock) if clock else self._move(act)
+            except Refusal as refusal:
+                raise refusal.within(quoted(act)) from None
+        return self._acts[act]
+
+    def _companion(self, name: str) -> Other:
+        new = Other(SUBJECT + 1 + len(self._others), self.outlook.companion(self.me, self.assume))
+        return self._others.setdefault(fold(name), new)
+
+    def _clock(self, clock: str) -> Rule:
+        return lambda turn, me: self._chosen(turn, self.rules.pass_time(turn, me, TICKS[clock]))
+
+    def _move(self, act: str) -> Rule:
+        move, arguments = bind_move(self.rules, act, self._companion)
+        self.uses.append((move.name, arguments))
+        play, table = self.rules.play, self.table
+
+        def attempt(turn: Turn[Any], me: Any) -> Any:
+            turn.table = table
+            try:
+                after = play(turn, me, move, arguments)
+            except TooManyBranches:
+                raise
+            except Refusal as refusal:
+                self.refusals.setdefault(act, refusal.message)
+                return me
+            self.made.add(act)
+            return self._chosen(turn, after) if self._has_choices else after
+
+        return attempt
+
+    def _start(self, turn: Turn[Any], me: Any) -> Any:
+        rules, turn.table = self.rules, self.table
+        me = self.outlook.stand_in(turn, me, self.assume)
+        return self._chosen(turn, rules.start(turn, rules.pass_time(turn, me, TICKS["scene"])))
+
+    def _end(self, turn: Turn[Any], me: Any) -> Any:
+        turn.table = self.table
+        me = self._chosen(turn, self.rules.end(turn, me))
+        return structs.replace(me, absent=False) if me.absent else me
+
+    def _chosen(self, turn: Turn[Any], me: Any) -> Any:
+        """Each pending choice takes its first option."""
+        rules, left = self.rules, MOST_CHOICES
+        while (pending := rules.pending(me)) and pending.options and (left := left - 1):
+            move = rules.moves[pending.move]
+            me = rules.play(turn, me, move, move.bind({pending.argument: pending.options[0]}))
+        return me

@@ -1,0 +1,127 @@
+"""An estimate, for habits with too many states to count: the routine is played with seeded dice."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate, islice
+from math import sqrt
+from random import Random
+from typing import Any
+
+from gloam.engine.dice import Dice, Die
+from gloam.engine.refusal import TooMuch
+from gloam.engine.turn import Turn
+from gloam.odds import limits
+from gloam.odds.report import QUANTILES, Session, Spread, Trial, Wait
+from gloam.odds.routine import SUBJECT, Routine
+from gloam.odds.waiting import LONGEST_MEDIAN
+
+NINETEEN_IN_TWENTY = 1.96  # standard errors
+
+
+class SeededDice(Dice):
+    # Only `random()` is promised to give the same numbers in every version of Python.
+    def __init__(self, seed: int) -> None:
+        self.draw = Random(seed).random
+
+    def roll(self, who: int | None, die: Die, count: int = 1) -> int:
+        return sum(int(self.draw() * die.sides) + 1 for _ in range(count))
+
+    def check(self, who: int | None, die: Die, at_least: int) -> bool:
+        return int(self.draw() * die.sides) + 1 >= at_least
+
+
+def chance_error(trial: Trial) -> float:
+    """The error of a chance near one half, where it is largest."""
+    return NINETEEN_IN_TWENTY * 0.5 / sqrt(trial.runs)
+
+
+def simulate(
+    routine: Routine,
+    sessions: int,
+    trial: Trial,
+    *,
+    under_way: bool = False,
+    until: str | None = None,
+    progress: limits.Progress = limits.unwatched,
+) -> tuple[list[Session], dict[str, Wait]]:
+    """Futures play on past the last game session for the stage `until`, as long as they all reach it."""
+    rules = routine.rules
+    moves = sum(max(len(acts) for _, acts in fork) or 1 for fork in routine.session)
+    spare = limits.SIMULATED // moves - trial.runs * sessions
+    if spare < 0:
+        raise TooMuch(
+            f"That would play over {limits.SIMULATED:,} moves. Ask for fewer runs or game sessions."
+        )
+    dice = SeededDice(trial.seed)
+    stages: list[Counter[str | None]] = [Counter() for _ in range(sessions)]
+    scores: list[Counter[int]] = [Counter() for _ in range(sessions)]
+    firsts: dict[str | None, Counter[int]] = {stage.name: Counter() for stage in rules.stages}
+    until = None if until == rules.stage(routine.me) else until
+    for run in range(trial.runs):
+        future = _future(routine, dice, under_way)
+        first: dict[str | None, int] = {}
+        for index, me in enumerate(islice(future, sessions)):
+            stage = rules.stage(me)
+            stages[index][stage] += 1
+            scores[index][rules.score(me)] += 1
+            first.setdefault(stage, index + 1)
+        if until and until not in first:
+            for session, me in enumerate(islice(future, min(spare, 10 * LONGEST_MEDIAN)), sessions + 1):
+                spare -= 1
+                if rules.stage(me) == until:
+                    first[until] = session
+                    break
+            else:
+                until = None
+        for stage, session in first.items():
+            firsts.setdefault(stage, Counter())[session] += 1
+        progress(run + 1, trial.runs)
+    names = [stage.name for stage in rules.stages]
+    found, ever = [], Counter[str]()
+    for session, (now, spread) in enumerate(zip(stages, scores, strict=True), 1):
+        ever.update({name: firsts[name][session] for name in names})
+        mean, error = _mean(spread)
+        in_stage, so_far = ({n: count[n] / trial.runs for n in names if count[n]} for count in (now, ever))
+        quantiles = Spread(*(_quantile(spread, share * trial.runs) for share in QUANTILES))
+        found.append(Session(session, in_stage, so_far, {rules.score_name: mean}, quantiles, error))
+    waits = {name: _wait(firsts[name], trial.runs, sessions) for name in names}
+    return found, waits | {str(rules.stage(routine.me)): Wait(0, 0.0, "surely")}
+
+
+def _future(routine: Routine, dice: SeededDice, under_way: bool) -> Iterator[Any]:
+    """The character after each game session, without end."""
+    turn: Turn[Any] = Turn(dice, routine.table)
+    turn.subject = SUBJECT
+    me, forks = routine.me, routine.closing if under_way else routine.session
+    while True:
+        for fork in forks:
+            left = dice.draw() if len(fork) > 1 else 0.0
+            for chance, rules in fork:  # noqa: B007
+                if (left := left - chance) < 0:
+                    break
+            for rule in rules:
+                me = rule(turn, me)
+        yield me
+        forks = routine.session
+
+
+def _mean(counts: Counter[int]) -> tuple[float, float]:
+    """The mean and its error."""
+    runs = counts.total()
+    mean = sum(value * count for value, count in counts.items()) / runs
+    variance = sum((value - mean) ** 2 * count for value, count in counts.items()) / max(1, runs - 1)
+    return mean, NINETEEN_IN_TWENTY * sqrt(variance / runs)
+
+
+def _quantile(counts: Counter[int], rank: float) -> int:
+    values = sorted(counts)
+    return values[bisect_left(list(accumulate(counts[value] for value in values)), rank)]
+
+
+def _wait(firsts: Counter[int], runs: int, sessions: int) -> Wait:
+    if firsts.total() == runs:
+        mean, error = _mean(firsts)
+        return Wait(_quantile(firsts, runs / 2), mean, "surely", error)
+    median = _quantile(firsts, runs / 2) if firsts.total() >= runs / 2 else None
+    return Wait(median if median and median <= sessions else None, None, "unknown")

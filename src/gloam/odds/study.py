@@ -1,0 +1,194 @@
+"""A whole forecast: one character's habits, under their own rules and any others."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, structs
+
+from gloam.engine.kinds import Number
+from gloam.engine.lines import read_character, read_settings, split_words
+from gloam.engine.refusal import Refusal, TooMuch, quoted
+from gloam.engine.ruleset import AnyRules
+from gloam.engine.words import pick
+from gloam.odds import limits
+from gloam.odds.chain import Chain
+from gloam.odds.habits import Habits
+from gloam.odds.habits_file import HabitsFile
+from gloam.odds.report import Course, Past, Report, Sampled, Trial
+from gloam.odds.routine import Routine
+from gloam.odds.stepping import forecast
+from gloam.odds.waiting import wait_for
+from gloam.rules.house import HouseRules, find_rules, named_rules
+
+DEFAULT_SESSIONS = 20
+
+
+class Subject(Struct, frozen=True, kw_only=True):
+    """Whom a forecast is about. It holds nothing open, so it can be taken away and worked on."""
+
+    rules: AnyRules
+    rules_name: str
+    me: Any
+    name: str | None = None
+    fields: tuple[str, ...] | None = None  # what made `me`, if other rules should make the character afresh
+    party: tuple[Any, ...] = ()  # everyone in play, this character too
+    session: int = 0  # the number of the latest game session
+    under_way: bool = False
+    history: tuple[Past, ...] = ()
+    notes: tuple[str, ...] = ()  # more that was assumed
+
+
+class Question(Struct, frozen=True, kw_only=True):
+    sessions: int = DEFAULT_SESSIONS
+    until: str | None = None
+    versus: tuple[HouseRules | str, ...] = ()  # text is an id, or changes such as `die=8`; never a path
+    trial: Trial | None = None  # to simulate, and not count
+
+
+def subject_of(file: HabitsFile, folder: Path) -> Subject:
+    """The character that a file of habits describes. House rules are found from its `folder`."""
+    try:
+        if not file.rules:
+            raise Refusal(
+                "missing-value",
+                'It names no rules. Begin it with a line such as rules = "ffg", above any [heading], '
+                "or give a character's name before --habits.",
+            )
+        house = find_rules(file.rules[0], folder)
+        rules = house.build()
+        if file.rules[1:]:
+            rules = rules.changed(read_settings(rules.setting_params, file.rules[1:])).checked()
+        me = read_character(rules, file.character)
+    except Refusal as refusal:
+        refusal.code = "bad-file" if refusal.code == "usage" else refusal.code
+        raise refusal.within(file.habits.source) from None
+    return Subject(
+        rules=rules, rules_name=" ".join((house.name, *file.rules[1:])), me=me, fields=file.character
+    )
+
+
+def study(
+    subject: Subject, habits: Habits, question: Question, progress: limits.Progress = limits.unwatched
+) -> Report:
+    rules, me = subject.rules, subject.me
+    Number("", 1, limits.SESSIONS).read(question.sessions, "sessions")
+    if question.trial:
+        Number("", 1, limits.RUNS).read(question.trial.runs, "runs")
+        Number("", 0, 10**18).read(question.trial.seed, "seed")
+    if len(question.versus) > limits.VERSUS:
+        raise TooMuch(f"That is over {limits.VERSUS} sets of rules to compare. Give fewer.")
+    if (stage := rules.stage(me)) is None:
+        who = subject.name or "That character"
+        raise Refusal(
+            "not-allowed", f"{who} has no stage under these rules, so there is nothing to forecast."
+        )
+    until = question.until and pick(question.until, {one.name: one.name for one in rules.stages}, "stage")
+    question = structs.replace(question, until=until or None)
+    routines = [(subject.rules_name, Routine(rules, habits, me, subject.party))]
+    routines += [_rival(subject, habits, other) for other in question.versus]
+    courses: list[Course] = []
+
+    def overall(done: int, total: int) -> None:
+        progress(len(courses) * 1000 + 1000 * done // total, len(routines) * 1000)
+
+    for name, routine in routines:
+        courses.append(_course(name, routine, subject, question, overall))
+    meter = rules.meter(me)
+    return Report(
+        **structs.asdict(courses[0]),
+        name=subject.name,
+        label=meter.label if meter else rules.score_name,
+        stages=list(rules.stages),
+        bands=list(meter.bands) if meter and meter.value == rules.score(me) else [],
+        now=Past(subject.session, rules.score(me), stage),
+        under_way=subject.under_way,
+        history=list(subject.history),
+        habits=routines[0][1].spelled_out(),
+        until=question.until,
+        simulated=_sampled(question.trial),
+        versus=courses[1:],
+    )
+
+
+def _sampled(trial: Trial | None) -> Sampled | None:
+    if trial is None:
+        return None
+    from gloam.odds.simulation import chance_error
+
+    return Sampled(trial.runs, trial.seed, chance_error(trial))
+
+
+def _rival(subject: Subject, habits: Habits, other: HouseRules | str) -> tuple[str, Routine]:
+    name = " ".join(other.split()) if isinstance(other, str) else other.name
+    try:
+        if isinstance(other, str) and "=" in other:
+            changes = read_settings(subject.rules.setting_params, split_words(other))
+            rules = subject.rules.changed(changes).checked()
+        else:
+            rules = (named_rules(other) if isinstance(other, str) else other).build()
+        if rules.id != subject.rules.id or rules.score_name != subject.rules.score_name:
+            raise Refusal(
+                "bad-settings",
+                f"That is not the game of {subject.rules_name}. Compare house rules that extend the same one.",
+            )
+        me = (
+            _carried_over(rules, subject.me)
+            if subject.fields is None
+            else read_character(rules, subject.fields)
+        )
+        return name, Routine(rules, habits, me, subject.party)
+    except Refusal as refusal:
+        raise refusal.within(f"Under {quoted(name)}") from None
+
+
+def _carried_over(rules: AnyRules, me: Any) -> Any:
+    shared = {
+        key: held for key, held in structs.asdict(me).items() if key in rules.Character.__struct_fields__
+    }
+    return rules.settle(rules.Character(**shared))
+
+
+def _course(
+    name: str, routine: Routine, subject: Subject, question: Question, progress: limits.Progress
+) -> Course:
+    until, stages = question.until, [stage.name for stage in routine.rules.stages]
+    if question.trial:
+        from gloam.odds.simulation import simulate
+
+        sessions, waits = simulate(
+            routine,
+            question.sessions,
+            question.trial,
+            under_way=subject.under_way,
+            until=until,
+            progress=progress,
+        )
+    else:
+        chain = Chain(routine, under_way=subject.under_way)
+        sessions = forecast(chain, question.sessions, progress)
+        # The stage that was asked about goes first, since they all draw on one allowance of work.
+        found = {
+            stage: wait_for(chain, stage, sessions, thorough=stage == until)
+            for stage in sorted(stages, key=lambda stage: stage != until)
+        }
+        waits = {stage: found[stage] for stage in stages}
+        if until in waits and waits[until].comes == "unknown":
+            raise limits.TooManyStates(
+                f"The way to {until} leads through a great many states", "Leave out --until"
+            )
+    return Course(
+        rules=name,
+        sessions=sessions,
+        mean_sessions=waits[until].mean if until in waits else None,
+        waits=waits,
+        break_even=routine.outlook.break_even(routine.me),
+        assumed=_assumed(routine, subject.notes),
+    )
+
+
+def _assumed(routine: Routine, notes: Sequence[str]) -> list[str]:
+    refused = (
+        f"The rules never allow {quoted(act)} here: {why}" for act, why in routine.never_made().items()
+    )
+    return [*notes, *routine.assumed(), *refused]

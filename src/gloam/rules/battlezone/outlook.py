@@ -1,0 +1,35 @@
+"""Forecasts: who speaks and bears witness, and character points that nothing spends."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from gloam.engine import Number, Param
+from gloam.engine.outlook import Assume, Outlook, Uses
+from gloam.engine.params import Params, by_name
+from gloam.rules.battlezone.rules import BattleZone
+from gloam.rules.battlezone.state import Hero
+
+USUAL_RANK = 30
+
+
+class CompanionOutlook(Outlook[BattleZone]):
+    def assumptions(self, party: Sequence[Hero]) -> Params:
+        ranks = (max(hero.knowledge, hero.sense) for hero in party if not hero.consumed and not hero.npc)
+        kind = Number("the Knowledge or Sense of whoever stirs doubt")
+        return by_name([Param("speaker_rank", kind, max(ranks, default=USUAL_RANK))])
+
+    def assumed(self, assume: Assume, uses: Uses) -> list[str]:
+        sentences = {
+            "doubt": f"Whoever stirs doubt has Knowledge or Sense {assume['speaker_rank']}.",
+            "sacrifice": "A witness is always at hand, Force-sensitive and not consumed.",
+        }
+        return [sentence for move, sentence in sentences.items() if any(name == move for name, _ in uses)]
+
+    def companion(self, me: Hero, assume: Assume) -> Hero:
+        return Hero(knowledge=assume["speaker_rank"], force_sensitive=True)
+
+    def condenser(self, uses: Uses) -> Callable[[Hero], Hero] | None:
+        if any(name == "atone" for name, _ in uses):
+            return None
+        return lambda me: replace(me, character_points=0, month_points=0)
