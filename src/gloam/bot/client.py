@@ -1,0 +1,169 @@
+"""The connection to Discord. Its event loop only listens and sends: every file is opened in a thread."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, cast
+
+import aiohttp
+import discord
+
+from gloam.bot import delivery
+from gloam.bot.buttons import TYPE_IT
+from gloam.bot.commands import declarations
+from gloam.bot.completion import Choice, complete
+from gloam.bot.posts import Call, Response, notice
+from gloam.bot.presses import press
+from gloam.bot.refusals import refused
+from gloam.bot.shelf import Shelf
+from gloam.bot.slash import run
+from gloam.engine.refusal import Refusal
+
+COMPLETION_SECONDS = 1.5  # of Discord's three; a completion cannot be deferred
+WORKERS = 32
+AUTHENTICATION_FAILED = 4004
+UNREACHABLE = (discord.HTTPException, aiohttp.ClientError, OSError)
+
+log = logging.getLogger(__name__)
+
+
+class Bot(discord.Client):
+    def __init__(self, shelf: Shelf, report: Callable[[str], None]) -> None:
+        super().__init__(
+            intents=discord.Intents(guilds=True),
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+        )
+        self.shelf = shelf
+        self.report = report
+        # Two pools, so that typing in a channel whose file is locked holds up no one's commands.
+        self.workers = ThreadPoolExecutor(WORKERS)
+        self.completers = ThreadPoolExecutor(WORKERS)
+
+    async def serve(self, token: str) -> None:
+        """Runs until it is closed or cancelled, or Discord will not have it."""
+        try:
+            async with self:
+                await self.start(token)
+        except discord.LoginFailure:
+            raise _rejected() from None
+        except discord.ConnectionClosed as closed:
+            raise _rejected() if closed.code == AUTHENTICATION_FAILED else _unreachable(closed) from None
+        except UNREACHABLE as error:
+            raise _unreachable(error) from None
+        except AttributeError:
+            if self.ws is not None or self.user is None:
+                raise
+            # discord.py tries to resume even when its first connection to the gateway failed.
+            raise _unreachable("its gateway does not answer") from None
+        finally:
+            for pool in (self.workers, self.completers):
+                pool.shutdown(wait=False, cancel_futures=True)
+
+    async def setup_hook(self) -> None:
+        assert self.application_id and self.application
+        await self.loop.run_in_executor(self.workers, self.shelf.survey)
+        await self.http.bulk_upsert_global_commands(self.application_id, declarations())
+        needs = discord.Permissions(send_messages=True, send_messages_in_threads=True, embed_links=True)
+        invitation = discord.utils.oauth_url(self.application_id, permissions=needs)
+        self.report(f"To add the bot to a server, open {invitation}")
+        if self.application.interactions_endpoint_url:
+            self.report("No command arrives until you clear the application's Interactions Endpoint URL.")
+
+    async def on_error(self, event_method: str, /, *args: object, **kwargs: object) -> None:
+        log.exception("Gloam failed on something from Discord. Please report this.")
+
+    async def on_connect(self) -> None:
+        self.report(f"Connected to Discord as {self.user}.")
+
+    async def on_resumed(self) -> None:
+        self.report("The connection dropped, and is back.")
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        try:
+            await self._answer(interaction, cast(dict[str, Any], interaction.data or {}))
+        except UNREACHABLE as error:
+            self.report(f"A reply did not reach Discord ({error}). The log shows what was recorded.")
+
+    async def _answer(self, interaction: discord.Interaction, data: dict[str, Any]) -> None:
+        call, pressed = _call(interaction), data.get("custom_id", "")
+        given = {option["name"]: option.get("value", "") for option in data.get("options", ())}
+        match interaction.type:
+            case discord.InteractionType.autocomplete:
+                focused = next(option["name"] for option in data["options"] if option.get("focused"))
+                found = await self._choices(call, data["name"], given, focused)
+                choices = [discord.app_commands.Choice(name=shown, value=sent) for shown, sent in found]
+                await _first_word(interaction.response.autocomplete(choices))
+            case discord.InteractionType.application_command:
+                if await _first_word(interaction.response.defer(ephemeral=True)):
+                    await delivery.answer_command(
+                        interaction, await self._work(run, call, data["name"], given)
+                    )
+            case discord.InteractionType.component if pressed.endswith(f":{TYPE_IT}") and ":held." in pressed:
+                await _first_word(delivery.ask_for_face(interaction, pressed))
+            case discord.InteractionType.component | discord.InteractionType.modal_submit:
+                for label in data.get("components", ()):
+                    pressed = f"{pressed.removesuffix(TYPE_IT)}face={label['component']['value']}"
+                if await _first_word(interaction.response.defer()):
+                    await delivery.answer_press(interaction, await self._work(press, call, pressed), pressed)
+
+    async def _choices(self, call: Call, *details: Any) -> list[Choice]:
+        with suppress(Refusal, TimeoutError):
+            work = self.loop.run_in_executor(self.completers, complete, self.shelf, call, *details)
+            return await asyncio.wait_for(work, COMPLETION_SECONDS)
+        return []
+
+    async def _work(self, job: Callable[..., Response], call: Call, *details: Any) -> Response:
+        try:
+            return await self.loop.run_in_executor(self.workers, job, self.shelf, call, *details)
+        except Refusal as refusal:
+            return refused(refusal)
+        except Exception:
+            await self.on_error("interaction")
+            return notice("Gloam failed on that; the host's window says how. /log shows what was recorded.")
+
+
+async def _first_word(sending: Awaitable[object]) -> bool:
+    """Whether Discord took an interaction's first response, which it does once, and only in time.
+
+    Nothing is done without that. So a second delivery does nothing, and nor does a late one, which its
+    sender has seen fail and will give again.
+    """
+    try:
+        await sending
+    except discord.HTTPException as error:
+        if error.code in (10062, 40060):  # an unknown interaction; one that is acknowledged already
+            return False
+        raise
+    return True
+
+
+def _call(interaction: discord.Interaction) -> Call:
+    user, channel, message = interaction.user, interaction.channel, interaction.message
+    return Call(
+        interaction.id,
+        interaction.guild_id or 0,
+        interaction.channel_id or 0,
+        channel.parent_id if isinstance(channel, discord.Thread) else None,
+        user.id,
+        user.display_name,
+        # `roles` would drop those that are not in the cache, as all are just after connecting.
+        frozenset(user._roles if isinstance(user, discord.Member) else ()),
+        message.id if message and not message.flags.ephemeral else None,
+    )
+
+
+def _rejected() -> Refusal:
+    return Refusal(
+        "bad-token",
+        "Discord rejected the token. In the Developer Portal, open your application, then Bot, press "
+        "Reset Token, and use the new one. The client secret and the public key are not it.",
+    )
+
+
+def _unreachable(reason: object) -> Refusal:
+    return Refusal(
+        "unreachable", f"Discord could not be reached ({reason}). Check the connection, and retry."
+    )

@@ -1,0 +1,102 @@
+"""The choices that Discord lists under an option while it is being typed."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+from gloam.bot.commands import COMMANDS, LABEL_MARK, SHARED, Slot, words_of
+from gloam.bot.drawing import move_summary
+from gloam.bot.posts import CHOICE, CHOICES, Call, clipped, length
+from gloam.bot.shelf import Shelf
+from gloam.campaign.language.hints import next_words
+from gloam.campaign.language.names import TABLE, find_ids, is_table
+from gloam.campaign.language.request import Request
+from gloam.campaign.permissions import check_request
+from gloam.campaign.sitting import Sitting
+from gloam.campaign.view.forms import moves
+from gloam.campaign.view.log import told_to
+from gloam.campaign.view.sight import Sight
+from gloam.engine.lines import quote_word, split_words
+from gloam.engine.refusal import printable
+from gloam.engine.words import fold
+
+Choice = tuple[str, str | int]
+"""What is shown, and what is sent."""
+
+RECENT = 200  # entries that are searched
+TAKE_LISTS = ("do", "start", "next", "link")
+TAKE_TABLE = ("do", "set", "moves")
+
+
+def complete(shelf: Shelf, call: Call, name: str, given: Mapping[str, Any], focused: str) -> list[Choice]:
+    slots = {slot.name: slot for slot in COMMANDS[name].slots}
+    with shelf.visit(call) as visit, visit.desk.sitting(visit.actor) as sitting:
+        if name in SHARED:
+            check_request(sitting.sight, Request(name))
+        else:
+            visit.needs_gm(name)
+        found = _choices(sitting, name, slots, given, focused)
+        fitting = ((shown, sent) for shown, sent in found if length(str(sent)) <= CHOICE)
+        return [(clipped(printable(shown), CHOICE), sent) for shown, sent in islice(fitting, CHOICES)]
+
+
+def _choices(
+    sitting: Sitting, name: str, slots: Mapping[str, Slot], given: Mapping[str, Any], focused: str
+) -> Iterable[Choice]:
+    sight, typed = sitting.sight, str(given[focused])
+    match slots[focused].completes:
+        case "names":
+            return ((one, one) for one in _names(sight, name, typed))
+        case "moves":
+            return _moves(sitting, given.get("who", ""), typed)
+        case "entries":
+            return _entries(sitting, typed)
+        case "habits":
+            return ((one, one) for one in _matching(sitting.world.rules.habits(), typed))
+    earlier = [slot for slot in slots.values() if slot.becomes == "word"]
+    words = [word for slot in earlier for word in words_of(slot, given.get(slot.name, ""))]
+    return ((one, one) for one in _line(sight, ["do"] if name == "approve" else [name, *words], typed))
+
+
+def _matching(words: Iterable[str], typed: str) -> list[str]:
+    """Those that hold what was typed, and first those that begin with it."""
+    wanted = fold(typed)
+    return sorted((w for w in words if wanted in fold(w)), key=lambda w: not fold(w).startswith(wanted))
+
+
+def _names(sight: Sight, command: str, typed: str) -> list[str]:
+    members = [m for m in sight.everyone() if not m.retired or command in ("retire", "log", "show", "unlink")]
+    names = [m.name for m in sorted(members, key=lambda m: (not sight.owns(m.id), m.retired, m.state.npc))]
+    if found := _matching([*names, *[TABLE] * (command in TAKE_TABLE)], typed):
+        return found
+    earlier, comma, last = typed.rpartition(",")
+    if not comma or command not in TAKE_LISTS:
+        return []
+    taken = {fold(one) for one in earlier.split(",")}
+    return [f"{earlier},{name}" for name in _matching(names, last) if fold(name) not in taken]
+
+
+def _moves(sitting: Sitting, who: str, typed: str) -> Iterator[Choice]:
+    sight = sitting.sight
+    member = sitting.world.member(find_ids(sight, who)[0]) if who and not is_table(who) else None
+    listed = moves(sight, sitting.revision, member, on_table=is_table(who) if who else None).moves
+    labelled = {f"{move.name}{LABEL_MARK}{move_summary(move)}": move.name for move in listed if move.allowed}
+    return ((shown, labelled[shown]) for shown in _matching(labelled, typed))
+
+
+def _entries(sitting: Sitting, typed: str) -> Iterator[Choice]:
+    for entry in islice(sitting.ledger.story.entries(backwards=True, live=True), RECENT):
+        told = told_to(sitting.sight, entry) if entry.status == "live" else None
+        if told and fold(typed) in fold(shown := f"{told.entry}{LABEL_MARK}{told.command}"):
+            yield shown, told.entry
+
+
+def _line(sight: Sight, before: list[str], typed: str) -> list[str]:
+    """The whole option with one more word. Discord trims the text, so a finished word also leads on."""
+    *done, last = split_words(typed) or [""]
+    lines = [[*done, word] for word in next_words(sight, [*before, *done], last)]
+    if last and not last.endswith("=") and all(line[-1] == last for line in lines):
+        done, used = [*done, last], {word.partition("=")[0] for word in (*done, last) if "=" in word}
+        following = next_words(sight, [*before, *done], "")
+        lines = [done, *([*done, word] for word in following if word.removesuffix("=") not in used)]
+    return [" ".join(map(quote_word, line)) for line in lines]

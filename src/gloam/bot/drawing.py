@@ -1,0 +1,142 @@
+"""The campaign's answers, as lines of Discord's markdown."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from gloam.bot.posts import bold, plain
+from gloam.campaign.view.replies import Card, Log, Moves, Option, Proposal, RulesInForce, Said, Standing, Told
+from gloam.engine.display import Meter, Shade
+from gloam.engine.kinds import spelled
+
+LOOKS: dict[Shade, tuple[str, int]] = {
+    "light": ("🟨", 0xF2D16B),
+    "bright": ("⬜", 0xCFE3F0),
+    "neutral": ("🟦", 0x5B8DD6),
+    "dusk": ("🟪", 0x9467BD),
+    "dark": ("🟥", 0xC8413B),
+}
+MARKER = "🔘"
+CELLS = 10  # a row that fits a phone
+
+
+def bar(meter: Meter, shades: Mapping[str, Shade]) -> str:
+    low, high = meter.bands[0].low, meter.bands[-1].high
+    count = min(CELLS, high - low + 1)
+    span = (high - low + 1) / count
+    middles = (low + int((cell + 0.5) * span) for cell in range(count))
+    stages = (next(band.stage for band in meter.bands if value <= band.high) for value in middles)
+    cells = [LOOKS[shades.get(stage, "neutral")][0] for stage in stages]
+    cells[max(0, min(count - 1, int((meter.value - low + 0.5) / span)))] = MARKER
+    return "".join(cells)
+
+
+def card_lines(card: Card, standing: Standing, *, whole: bool = False) -> Iterator[str]:
+    flags = {"NPC": card.npc, "absent": card.absent, "retired": card.retired}
+    named = {name.replace("_", " "): value for name, value in card.counters.items() if value or whole}
+    metered = card.meter and card.meter.label.casefold()
+    counters = [f"{name} {value}" for name, value in named.items() if name != metered]
+    about = [card.stage or "no stage", *(flag for flag, on in flags.items() if on), *counters]
+    yield " · ".join([bold(card.name), *map(plain, about)])
+    if (meter := card.meter) and meter.bands:
+        shades = {stage.name: stage.shade for stage in standing.stages}
+        yield f"{bar(meter, shades)} {plain(meter.label)} **{meter.value}**"
+    if card.distances:
+        yield plain(" · ".join(distance.text for distance in card.distances))
+    if whole:
+        yield from (f"• {plain(text)}" for text in (*card.effects, *card.reminders))
+
+
+def colour_of(standing: Standing) -> int | None:
+    shades = {card.shade for card in standing.cards}
+    return LOOKS[shade][1] if len(shades) == 1 and (shade := shades.pop()) else None
+
+
+def pool_lines(standing: Standing) -> list[str]:
+    piles = [f"{LOOKS[pile.shade][0]} {pile.count} {plain(pile.label)}" for pile in standing.piles]
+    return [" · ".join(piles)] if piles else []
+
+
+def standing_lines(standing: Standing) -> Iterator[str]:
+    table = standing.table
+    when = f"game session {table['session']}" if table["session"] else "before play"
+    yield f"{bold(standing.title)} · {'after ' * bool(table['session'] and not table['in_session'])}{when}"
+    yield " · ".join(f"{clock} {table[clock]}" for clock in ("adventure", "scene", "round", "month"))
+    if any(pile.count for pile in standing.piles):
+        yield from pool_lines(standing)
+    for card in standing.cards:
+        yield ""
+        yield from card_lines(card, standing, whole=True)
+        if len(standing.cards) == 1 and card.meter:
+            yield plain(_pairs(standing.characters[card.name]))
+    if not standing.cards:
+        yield "No characters here. The GM adds one with /add."
+
+
+def _pairs(values: Mapping[str, Any]) -> str:
+    return " · ".join(f"{name}={spelled(value)}" for name, value in values.items())
+
+
+def fact_lines(facts: Iterable[Said]) -> Iterator[str]:
+    for fact in facts:
+        if fact.tone == "stage":
+            yield f"★ {bold(fact)}"
+        else:
+            yield f"{bold(fact.who)}: {plain(fact.text)}" if fact.who else plain(fact.text)
+
+
+def note_lines(note: str | None) -> list[str]:
+    return [f"“{plain(note)}”"] if note else []
+
+
+def entry_lines(entry: Told) -> list[str]:
+    marks = {
+        entry.status: entry.status not in ("live", "meta"),
+        "secret": entry.secret,
+        f"corrected by entry {entry.corrected_by}": entry.corrected_by,
+    }
+    number = f"[Entry {entry.entry}]({entry.link})" if _is_ours(entry.link) else f"Entry {entry.entry}"
+    about = [entry.command or entry.verb, entry.author, *(mark for mark, on in marks.items() if on)]
+    return [f"**{number}** · {plain(' · '.join(about))}", *fact_lines(entry.facts), *note_lines(entry.note)]
+
+
+def _is_ours(link: str | None) -> bool:
+    # A restored campaign can hold any text as a link.
+    path = (link or "").partition("https://discord.com/channels/")
+    return not path[0] and path[2].replace("/", "").isdecimal()
+
+
+def log_lines(log: Log) -> Iterator[str]:
+    if not log.entries:
+        yield "There is nothing in the log for that."
+    elif log.more:
+        yield f"*For earlier entries, give before: {log.entries[0].entry}.*"
+    for entry in log.entries:
+        yield ""
+        yield from entry_lines(entry)
+
+
+def move_summary(move: Option) -> str:
+    return f"{move.label} ({move.worth})" if move.worth else move.label
+
+
+def moves_lines(listed: Moves) -> Iterator[str]:
+    for move in listed.moves:
+        usage = " ".join(f"{one.name}={'|'.join(one.options) or '…'}" for one in move.arguments)
+        whose = "the table's" if move.on_table else "the GM approves it" if move.may == "propose" else ""
+        about = [move_summary(move), f"✗ {move.why_not}" if move.why_not else usage, whose]
+        yield " · ".join([bold(move.name), *map(plain, filter(None, about))])
+    if not listed.moves:
+        yield "There are no such moves under these rules."
+
+
+def rules_lines(rules: RulesInForce) -> Iterator[str]:
+    yield f"Rules: {bold(rules.rules)}"
+    for setting in rules.inputs:
+        value = rules.settings[setting.name]
+        shown = ", ".join(value) if setting.type == "rows" else spelled(value)
+        yield f"{bold(setting.name)} = {plain(shown or 'none')} · {plain(setting.help)}"
+
+
+def proposal_lines(proposal: Proposal) -> list[str]:
+    heading = f"**Proposal {proposal.number}** from {plain(proposal.author)}"
+    return [heading, plain(proposal.summary), *note_lines(proposal.note)]

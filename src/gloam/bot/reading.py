@@ -1,0 +1,77 @@
+"""Commands that change nothing. The asker gets their own view, and with `share` the channel gets its own."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from msgspec import structs
+
+from gloam.bot import drawing
+from gloam.bot.posts import BUTTONS, Post, Response, notice, plain
+from gloam.bot.shelf import Visit
+from gloam.bot.telling import Teller
+from gloam.campaign.actor import AUDIENCE, Actor
+from gloam.campaign.dispatch import answer
+from gloam.campaign.language.request import ENTRY_NUMBER, Request
+from gloam.campaign.view.replies import Log, Moves, Proposals, RulesInForce, Standing
+from gloam.campaign.view.standing import standing
+from gloam.engine.refusal import Refusal
+from gloam.exchange.markup import Markup
+from gloam.exchange.recap import recap_pieces
+from gloam.exchange.span import Span
+
+MARKUP = Markup(plain, "**{}**\n", "\n**{}**\n", "**{}**", "*{}*", "• {}\n")
+
+
+def read(visit: Visit, request: Request, *, share: bool) -> Response:
+    return _shown(partial(_view, visit, request), visit.actor, share=share)
+
+
+def recap(visit: Visit, given: Mapping[str, Any]) -> Response:
+    def view(actor: Actor) -> Post:
+        with visit.desk.sitting(actor) as sitting:
+            session = ENTRY_NUMBER.read(given.get("session", sitting.world.clock.session), "session")
+            return Post("".join(recap_pieces(sitting, Span(session), MARKUP)).split("\n"))
+
+    return _shown(view, visit.actor, share=bool(given.get("share")))
+
+
+def _shown(view: Callable[[Actor], Post], actor: Actor, *, share: bool) -> Response:
+    private = view(actor)
+    if not share:
+        return Response(private)
+    try:
+        public = view(AUDIENCE)
+    except Refusal:
+        return Response(structs.replace(private, footer="The channel may not see this."))
+    return Response(None if private == public else private, public)
+
+
+def _view(visit: Visit, request: Request, actor: Actor) -> Post:
+    with visit.desk.sitting(actor) as sitting:
+        teller = Teller(visit, sitting)
+        match found := answer(sitting, request):
+            case Standing():
+                prompts, buttons = teller.choices(sitting.sight, found)
+                lines = [*drawing.standing_lines(found), *prompts]
+                return Post(lines, buttons, colour=drawing.colour_of(found))
+            case Log():
+                return Post(list(drawing.log_lines(found)))
+            case Moves():
+                return Post(list(drawing.moves_lines(found)))
+            case Proposals(proposals=waiting):
+                lines = [line for one in waiting for line in ("", *drawing.proposal_lines(one))]
+                first = waiting[: BUTTONS // 2] if actor.is_gm else []
+                buttons = [button for one in first for button in teller.buttons.verdicts(one.number)]
+                return Post(lines or ["No proposal is waiting."], buttons)
+        assert isinstance(found, RulesInForce)
+        return Post(list(drawing.rules_lines(found)))
+
+
+def pool(visit: Visit, given: Mapping[str, Any]) -> Response:
+    with visit.desk.sitting(AUDIENCE) as sitting:
+        shown = standing(sitting.sight, sitting.revision, [])
+        buttons = Teller(visit, sitting).buttons.pool(shown.piles)
+    if not shown.piles:
+        return notice("These rules keep no pool of tokens on the table. /moves lists what may be done.")
+    return Response(public=Post(drawing.pool_lines(shown), buttons))

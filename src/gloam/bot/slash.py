@@ -1,0 +1,67 @@
+"""What a slash command does."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from msgspec import structs
+
+from gloam.bot import reading, setting_up
+from gloam.bot.acting import act
+from gloam.bot.commands import SHARED, request_for
+from gloam.bot.posts import Call, Response
+from gloam.bot.shelf import Shelf, Visit
+from gloam.campaign.actor import Forbidden
+from gloam.campaign.language.request import Request
+from gloam.campaign.language.resolve import Resolver
+from gloam.campaign.permissions import check_request
+from gloam.engine.refusal import Misuse
+
+OWN: dict[str, Callable[[Visit, Mapping[str, Any]], Response]] = {
+    "destiny": reading.pool,
+    "recap": reading.recap,
+    "unbind": setting_up.unbind,
+    "gm": setting_up.gm,
+    "link": setting_up.link,
+    "unlink": setting_up.unlink,
+    "players": setting_up.players,
+}
+
+
+def run(shelf: Shelf, call: Call, name: str, given: Mapping[str, Any]) -> Response:
+    if name == "bind":
+        return setting_up.bind(shelf, call, given["code"])
+    with shelf.visit(call) as visit, explaining(visit):
+        if name in OWN:
+            return OWN[name](visit, given)
+        if name not in SHARED:
+            raise Misuse("This Gloam has no such command. Restart Discord to refresh its list.")
+        request = request_for(name, given)
+        if not request.changes_something:
+            return reading.read(visit, request, share=bool(given.get("share")))
+        return act(visit, proposed_if_needed(visit, request))
+
+
+def proposed_if_needed(visit: Visit, request: Request) -> Request:
+    """A player's `do` of a move that the GM records becomes a proposal."""
+    if request.verb != "do" or visit.actor.role != "player":
+        return request
+    with visit.desk.sitting(visit.actor) as sitting:
+        check_request(sitting.sight, request)
+        rules = sitting.world.rules
+        if rules.moves[Resolver(sitting.sight, rules).do(request.words).move].by == "player":
+            return request
+    if request.roll is not None:
+        raise Misuse("That move goes to the GM as a proposal, which takes no dice. Leave out roll.")
+    return structs.replace(request, verb="propose")
+
+
+@contextmanager
+def explaining(visit: Visit) -> Iterator[None]:
+    """Tells an onlooker how to become a player."""
+    try:
+        yield
+    except Forbidden:
+        if visit.actor.role != "viewer":
+            raise
+        raise Forbidden("You play no character here, so you can only watch. The GM can /link you.") from None

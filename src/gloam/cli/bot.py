@@ -1,0 +1,119 @@
+"""`gloam bot`."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from gloam.bot.seating import forget_discord
+from gloam.bot.shelf import Shelf
+from gloam.campaign.chat_codes import CODE_MINUTES, mint_code
+from gloam.campaign.desk import Desk
+from gloam.cli.common import (
+    campaign_option,
+    campaign_path,
+    campaigns_here,
+    echo,
+    json_option,
+    named_campaign,
+    print_json,
+    say,
+    wants_json,
+)
+from gloam.engine.refusal import Refusal, printable
+from gloam.engine.words import listing
+
+TOKEN = "GLOAM_DISCORD_TOKEN"
+EXAMPLES = """\b
+Examples:
+  gloam bot
+  gloam bot --code -c sith.gloam"""
+
+
+@click.command("bot", epilog=EXAMPLES)
+@click.option("--code", is_flag=True, help="Print a one-time code for /bind, and stop.")
+@click.option("--unbind", is_flag=True, help="Forget the campaign's channels, GMs and players, and stop.")
+@campaign_option
+@json_option
+def command(code: bool, unbind: bool) -> None:
+    """Run the Discord bot, for the campaign named or else all in this folder.
+
+    It reads its token from GLOAM_DISCORD_TOKEN.
+    """
+    if code or unbind:
+        _prepare(code=code, unbind=unbind)
+    else:
+        _serve()
+
+
+def _prepare(*, code: bool, unbind: bool) -> None:
+    with Desk(campaign_path()) as desk, desk.sitting(writing=True) as sitting:
+        if unbind:
+            forget_discord(sitting)
+        minted = {"code": mint_code(sitting), "minutes": CODE_MINUTES} if code else {}
+    if wants_json():
+        print_json({"ok": True, "revision": sitting.revision, **minted})
+        return
+    if unbind:
+        say(f"No Discord channel is bound to {desk.path} now.")
+    if code:
+        say(f"/bind code:{minted['code']}", bold=True)
+        say(f"Give that in the channel or thread within {CODE_MINUTES} minutes. Whoever does becomes a GM.")
+
+
+def _serve() -> None:
+    import asyncio
+    import logging
+
+    try:
+        from gloam.bot.client import Bot
+    except ModuleNotFoundError as missing:
+        if missing.name not in ("discord", "aiohttp"):
+            raise
+        raise Refusal(
+            "missing-extra",
+            "The bot needs discord.py. Install Gloam again with its `discord` extra, "
+            'as in `pip install ".[discord]"` from Gloam\'s folder.',
+        ) from None
+    token, named = _token(), named_campaign()
+    shelf = Shelf((lambda: [named]) if named else campaigns_here)
+    _check(shelf.paths() or [campaign_path()])
+    logging.getLogger("discord").addHandler(
+        logging.NullHandler()
+    )  # the bot says what matters in its own words
+    with suppress(KeyboardInterrupt):
+        asyncio.run(Bot(shelf, lambda line: echo(printable(line), err=wants_json())).serve(token))
+
+
+def _token() -> str:
+    token = os.environ.get(TOKEN, "").strip()
+    if not token:
+        raise Refusal(
+            "missing-token",
+            f"The bot needs its token in the environment variable {TOKEN}. To get one, make an application "
+            "at https://discord.com/developers/applications, open Bot, and press Reset Token.",
+        )
+    if not re.fullmatch(r"[\w.=+/-]+", token, re.ASCII):
+        raise Refusal(
+            "bad-token", f"{TOKEN} must hold the token alone, with no quotes or spaces. Set it again."
+        )
+    return token
+
+
+def _check(paths: list[Path]) -> None:
+    """One file that cannot be read does not stop the others."""
+    sound = []
+    for path in paths:
+        try:
+            Desk(path).close()
+            sound.append(path)
+        except Refusal as refusal:
+            if not sound and path == paths[-1]:
+                raise
+            say(refusal.message, colour="yellow", err=True)
+    say(
+        f"Serving {listing(sound)}. `gloam bot --code` gives a code for /bind. Ctrl+C stops.",
+        err=wants_json(),
+    )
