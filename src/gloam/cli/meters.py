@@ -8,7 +8,7 @@ import click
 
 from gloam.campaign.view.replies import Card, Standing
 from gloam.cli.common import echo, say, width
-from gloam.engine.display import Meter, Shade
+from gloam.engine.display import Band, Meter, Shade
 from gloam.engine.kinds import spelled
 from gloam.engine.refusal import printable
 from gloam.engine.words import figure
@@ -93,15 +93,22 @@ def meter_lines(meter: Meter, shades: Mapping[str, Shade], cells: int) -> list[s
                 min(round((same[0].low - low) * scale), cells - len(bands) + index),
             )
         )
-    bar, legend, at = "", "", 0 if meter.value < low else cells - 1
-    crowded = False
+    bar, at = "", 0 if meter.value < low else cells - 1
     for same, start, end in zip(bands, starts, [*starts[1:], cells], strict=True):
         glyph, colour = LOOKS[shades.get(same[0].stage, "neutral")]
         bar += click.style(glyph * (end - start), fg=colour)
-        crowded = crowded or (len(legend) >= start > 0)
-        legend = f"{legend.ljust(start)}{' · ' if len(legend) >= start > 0 else ''}{figure(same[0].low)} {same[0].stage}"
         if same[0].low <= meter.value <= same[-1].high:
             at = min(end - 1, max(start, int((meter.value - low + 0.5) * scale)))
     label = f"{meter.label} {figure(meter.value)}"
     pointer = f"{' ' * at}▼ {label}" if at < cells / 2 else f"{label} ▼".rjust(at + 1)
-    return [printable(pointer), bar, printable(" ".join(legend.split()) if crowded else legend)]
+    return [printable(pointer), bar, *_legend([same[0] for same in bands], starts)]
+
+
+def _legend(firsts: list[Band], starts: list[int]) -> list[str]:
+    """Each label stands under its stage's first cell, on a further row where it would crowd the last."""
+    rows: list[str] = []
+    for band, start in zip(firsts, starts, strict=True):
+        free = next((index for index, row in enumerate(rows) if len(row) + 1 < start), len(rows))
+        rows += [""] * (free == len(rows))
+        rows[free] = f"{rows[free].ljust(start)}{figure(band.low)} {printable(band.stage)}"
+    return rows
