@@ -282,9 +282,8 @@ def test_counts_stop_at_the_limit_without_stopping_the_clock(game):
     game.play("""
         set Gwen dark=999999 thralls=1000 level=1000000
         refused do Gwen level-up
-        next scene
-        expect Gwen dark=1000000
     """)
+    assert "the most that Gloam counts, +1 → dark 999999 → 1000000" in game("next scene")["lines"][1]
 
 
 def test_a_player_spends_but_does_not_record_deeds(game):

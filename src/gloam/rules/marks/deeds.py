@@ -123,5 +123,6 @@ def charge_scene(turn: Turn[Any], settings: Settings, me: Soul) -> Soul:
         elif count:
             # One character's full tally must not stop the whole table's clock.
             due = min(count * price, limits.NUMBER - me.dark)
-            me = mark(turn, me, "dark", due, f"still holds {captives(kind, count)}: {times(count, price)}")
+            working = times(count, price) if due == count * price else "up to the most that Gloam counts, "
+            me = mark(turn, me, "dark", due, f"still holds {captives(kind, count)}: {working}")
     return me
