@@ -46,11 +46,14 @@ class Drift(Struct, frozen=True):
     """Says that what a game session adds to the score does not depend on the score.
 
     A forecast then plays one game session for all who differ only in score, and not one for each.
+    With a `stretch`, the score only ever moves along it, the stage is the same all the way, and the drift
+    holds until the score runs off its end.
     """
 
     rules: AnyRules  # what anchored characters are played under
     anchor: Callable[[Any], Any]  # the character at some fixed score, or None where the score does matter
-    place: Callable[[Any, int], Any] | None  # an anchored character at a score; None if that changes no stage
+    place: Callable[[Any, int], Any]  # an anchored character at a score
+    stretch: Callable[[Any], range] | None = None  # the scores that an anchored character stands for
 
 
 class BreakEven(Struct, frozen=True):

@@ -10,27 +10,40 @@ from gloam.odds.chain import START
 from gloam.odds.report import QUANTILES
 from gloam.odds.stepping import SLACK, Reading, Walk
 
-BATCH = 100_000  # chances kept at once, to be read together
+BATCH = 25_000  # chances kept to be read together: few enough to stay in the processor's cache
 
 
 def array_readings(walk: Walk, steps: int) -> Iterator[Reading]:
-    size, lengths = len(walk.rows), list(map(len, walk.rows))
-    targets = np.fromiter(chain.from_iterable(walk.rows), np.intp, sum(lengths))
-    shares = np.fromiter(chain.from_iterable(map(dict.values, walk.rows)), np.float64, len(targets))
-    sources = np.repeat(np.arange(size), lengths)
-    totals = [np.array(nodes, np.intp) for nodes in walk.totals]
-    ranked, scores = np.array(walk.ranked, np.intp), np.array(walk.scores, np.int64)
+    # Nodes are renumbered so that the ranked come first, in order.
+    size, ranked = len(walk.rows), len(walk.ranked)
+    places = np.full(size, -1)
+    places[list(walk.ranked)] = np.arange(ranked)
+    places[places < 0] = np.arange(ranked, size)
+    lengths = list(map(len, walk.rows))
+    sources = np.repeat(places, lengths)
+    targets = places[np.fromiter(chain.from_iterable(walk.rows), np.intp, len(sources))]
+    shares = np.fromiter(chain.from_iterable(map(dict.values, walk.rows)), np.float64, len(sources))
+    scores = np.array(walk.scores, np.int64)
+    weights = np.zeros((len(walk.totals) + 1, size))
+    weights[-1, :ranked] = scores
+    for weight, nodes in zip(weights, walk.totals, strict=False):
+        weight[places[list(nodes)]] = 1.0
     chances: Any = np.zeros(size)
-    chances[START] = 1.0
-    at_once = max(1, min(250, BATCH // size))
+    chances[places[START]] = 1.0
+    at_once = max(1, min(100, BATCH // size))
     for done in range(0, steps, at_once):
         batch = np.empty((min(at_once, steps - done), size))
         for step in range(len(batch)):
             batch[step] = chances = np.bincount(targets, chances[sources] * shares, size)
-        sums = np.stack([batch.take(nodes, 1).sum(1) for nodes in totals], 1)
-        in_order = batch.take(ranked, 1)
-        means = np.einsum("ij,j->i", in_order, scores.astype(np.float64))
-        running = in_order.cumsum(1)
-        quantiles = [scores[(running >= q - SLACK).argmax(1)] for q in QUANTILES if len(ranked)]
-        by_step = np.stack(quantiles, 1).tolist() if quantiles else [()] * len(batch)
-        yield from zip(sums.tolist(), means.tolist(), by_step, strict=True)
+        sums = (batch @ weights.T).tolist()
+        quantiles = _quantiles(batch[:, :ranked], scores) if ranked else [()] * len(batch)
+        for (*totals, mean), spread in zip(sums, quantiles, strict=True):
+            yield totals, mean, spread
+
+
+def _quantiles(batch: Any, scores: Any) -> Any:
+    """One search serves every row, since each adds 1 to a running total through them all."""
+    running, width = batch.cumsum(), len(scores)
+    before = np.concatenate(([0.0], running[width - 1 : -1 : width]))
+    found = running.searchsorted(before[:, None] + (np.array(QUANTILES) - SLACK))
+    return scores[found % width].tolist()

@@ -17,14 +17,17 @@ Row = dict[int, float]
 class _Anchorage(dict[int, int]):
     """The nodes of all who differ only in score, by score. They share the outcomes of one game session."""
 
-    def __init__(self, anchored: Any, place: Callable[["_Anchorage", int], int]) -> None:
+    def __init__(
+        self, anchored: Any, stage: str | None, place: Callable[[Any, str | None, int], int]
+    ) -> None:
         self.anchored = anchored
         self.shifts: list[tuple[_Anchorage, int, float]] | None = None
-        self.stage: str | None = None
+        self.holds: range | None = None  # the scores for which the shifts hold, if not all
+        self._stage = stage
         self._place = place
 
     def __missing__(self, score: int) -> int:
-        node = self[score] = self._place(self, score)
+        node = self[score] = self._place(self, self._stage, score)
         return node
 
 
@@ -99,37 +102,38 @@ class Chain:
         return row
 
     def _find_row(self, node: int) -> Row:
-        state = self._states[node]
+        state, score, drift = self._states[node], self.scores[node], self._drift
+        if drift is None or (node == START and self._under_way):
+            return self._played_row(state, closing_only=node == START and self._under_way)
+        anchorage = state if type(state) is _Anchorage else self._anchorage(drift, state)
+        if anchorage is None:
+            return self._played_row(state)
+        shifts = self._find_shifts(drift, anchorage) if anchorage.shifts is None else anchorage.shifts
+        if anchorage.holds is not None and score not in anchorage.holds:
+            return self._played_row(drift.place(anchorage.anchored, score))
         row: Row = {}
-        closing_only = node == START and self._under_way
-        if type(state) is not _Anchorage:
-            anchored = self._drift.anchor(state) if self._drift and not closing_only else None
-            if anchored is None:
-                arrivals, outcomes = self._arrivals, self._outcomes
-                for outcome, chance in outcomes.after(state, closing_only=closing_only).items():
-                    target = arrivals.get(outcome) or arrivals.setdefault(
-                        outcome, self._node(outcomes.states[outcome])
-                    )
-                    row[target] = row.get(target, 0.0) + chance
-                return row
-            state = self._anchorage(anchored)
-        score = self.scores[node]
-        for anchorage, shift, chance in state.shifts or self._find_shifts(state):
-            target = anchorage[score + shift]
+        for others, shift, chance in shifts:
+            target = others[score + shift]
+            row[target] = row.get(target, 0.0) + chance
+        return row
+
+    def _played_row(self, state: Any, *, closing_only: bool = False) -> Row:
+        row: Row = {}
+        arrivals, states = self._arrivals, self._outcomes.states
+        for outcome, chance in self._outcomes.after(state, closing_only=closing_only).items():
+            target = arrivals.get(outcome) or arrivals.setdefault(outcome, self._node(states[outcome]))
             row[target] = row.get(target, 0.0) + chance
         return row
 
     def _node(self, state: Any) -> int:
+        rules, drift = self.routine.rules, self._drift
+        if drift and drift.stretch and (anchorage := self._anchorage(drift, state)) is not None:
+            return anchorage[rules.score(state)]
         if self._condense:
             state = self._condense(state)
         node = self._nodes.get(state)
         if node is None:
-            rules, drift = self.routine.rules, self._drift
-            if drift and not drift.place and (anchored := drift.anchor(state)):
-                node = self._anchorage(anchored)[rules.score(state)]
-            else:
-                node = self._add(state, rules.stage(state), rules.score(state))
-            self._nodes[state] = node
+            node = self._nodes[state] = self._add(state, rules.stage(state), rules.score(state))
         return node
 
     def _add(self, state: Any, stage: str | None, score: int) -> int:
@@ -139,29 +143,35 @@ class Chain:
         self.rows.append(None)
         return len(self.rows) - 1
 
-    def _anchorage(self, anchored: Any) -> _Anchorage:
+    def _anchorage(self, drift: Drift, state: Any) -> _Anchorage | None:
+        if (anchored := drift.anchor(state)) is None:
+            return None
         if self._condense:
             anchored = self._condense(anchored)
         anchorage = self._anchorages.get(anchored)
         if anchorage is None:
-            anchorage = self._anchorages[anchored] = _Anchorage(anchored, self._place)
-            anchorage.stage = self.routine.rules.stage(anchored)
+
+            def place(anchorage: _Anchorage, stage: str | None, score: int) -> int:
+                return self._node(drift.place(anchorage.anchored, score))
+
+            # Within a stretch the stage is known, so the character need not be made.
+            anchorage = _Anchorage(
+                anchored, self.routine.rules.stage(anchored), self._add if drift.stretch else place
+            )
+            self._anchorages[anchored] = anchorage
         return anchorage
 
-    def _place(self, anchorage: _Anchorage, score: int) -> int:
-        if self._drift and self._drift.place:
-            return self._node(self._drift.place(anchorage.anchored, score))
-        return self._add(anchorage, anchorage.stage, score)
-
-    def _find_shifts(self, anchorage: _Anchorage) -> list[tuple[_Anchorage, int, float]]:
-        assert isinstance(self._drift, Drift)
-        score, anchor = self._drift.rules.score, self._drift.anchor
-        merged: dict[tuple[Any, int], float] = {}
+    def _find_shifts(self, drift: Drift, anchorage: _Anchorage) -> list[tuple[_Anchorage, int, float]]:
+        base = drift.rules.score(anchorage.anchored)
+        merged: dict[tuple[int, int], tuple[_Anchorage, int, float]] = {}
         for outcome, chance in self._drifting.after(anchorage.anchored).items():
             state = self._drifting.states[outcome]
-            key = anchor(state), score(state) - score(anchorage.anchored)
-            merged[key] = merged.get(key, 0.0) + chance
-        anchorage.shifts = [
-            (self._anchorage(state), shift, chance) for (state, shift), chance in merged.items()
-        ]
+            others, shift = self._anchorage(drift, state), drift.rules.score(state) - base
+            assert others is not None, "a drift holds to the end of the game session"
+            key = id(others), shift
+            merged[key] = others, shift, chance + (merged[key][2] if key in merged else 0.0)
+        anchorage.shifts = list(merged.values())
+        if drift.stretch:
+            stretch, reach = drift.stretch(anchorage.anchored), max(abs(shift) for _, shift in merged)
+            anchorage.holds = stretch[: max(0, len(stretch) - reach)]
         return anchorage.shifts

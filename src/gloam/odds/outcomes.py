@@ -41,7 +41,7 @@ class Outcomes:
         ]
 
     def after(self, state: Any, *, closing_only: bool = False) -> Spread:
-        """Where a game session leaves a character, by their number in `states`."""
+        """Where a game session leaves a character, by their number in `states`. Do not change it."""
         number = self._numbers.setdefault(state, len(self.states))
         if number == len(self.states):
             self.states.append(state)
@@ -69,6 +69,9 @@ class Outcomes:
             results = known.get(number)
             if results is None:
                 results = known[number] = self._enumerate(rule, self.states[number])
+            if chance == 1.0 and len(spread) == 1:
+                effort.spent += 1
+                return results
             for result, share in results.items():
                 after[result] = after.get(result, 0.0) + chance * share
             effort.spent += len(results) + 1

@@ -56,7 +56,6 @@ class Routine:
         self.made: set[str] = set()  # acts that the rules allowed at least once
         self._acts: dict[str, Rule] = {}
         self._others: dict[str, Other] = {}
-        self._has_choices = type(rules).pending is not RuleSet.pending
         try:
             if sum(len(option.do) for step in habits.steps for option in step) > limits.ACTS:
                 raise TooMuch(f"That is over {limits.ACTS:,} moves. Keep fewer.")
@@ -70,7 +69,8 @@ class Routine:
             refusal.code = "bad-value" if refusal.code == "usage" else refusal.code
             raise refusal.within(habits.source) from None
         self.closing: list[Fork] = [[(1.0, [self._end])]]
-        self.session: list[Fork] = [[(1.0, [self._start])], *forks, *self.closing]
+        idle_end = type(rules).end is RuleSet.end and not me.absent
+        self.session: list[Fork] = [[(1.0, [self._start])], *forks, *([] if idle_end else self.closing)]
 
     def under(self, rules: AnyRules) -> "Routine":
         """The same routine, with the same assumptions, under other settings."""
@@ -120,7 +120,7 @@ class Routine:
     def _move(self, act: str) -> Rule:
         move, arguments = bind_move(self.rules, act, self._companion)
         self.uses.append((move.name, arguments))
-        play, table = self.rules.play, self.table
+        play, pending, table = self.rules.play, self.rules.pending, self.table
 
         def attempt(turn: Turn[Any], me: Any) -> Any:
             turn.table = table
@@ -132,14 +132,15 @@ class Routine:
                 self.refusals.setdefault(act, refusal.message)
                 return me
             self.made.add(act)
-            return self._chosen(turn, after) if self._has_choices else after
+            return self._chosen(turn, after) if pending(after) else after
 
         return attempt
 
     def _start(self, turn: Turn[Any], me: Any) -> Any:
         rules, turn.table = self.rules, self.table
         me = self.outlook.stand_in(turn, me, self.assume)
-        return self._chosen(turn, rules.start(turn, rules.pass_time(turn, me, TICKS["scene"])))
+        me = rules.start(turn, rules.pass_time(turn, me, TICKS["scene"]))
+        return self._chosen(turn, me) if rules.pending(me) else me
 
     def _end(self, turn: Turn[Any], me: Any) -> Any:
         turn.table = self.table

@@ -130,7 +130,7 @@ def _rival(subject: Subject, habits: Habits, other: HouseRules | str) -> tuple[s
         if rules.id != subject.rules.id or rules.score_name != subject.rules.score_name:
             raise Refusal(
                 "bad-settings",
-                f"That is not the game of {subject.rules_name}. Compare house rules that extend the same one.",
+                f"That is not the game of {subject.rules_name}. Compare house rules that extend that one.",
             )
         me = (
             _carried_over(rules, subject.me)

@@ -1,16 +1,18 @@
-"""Forecasts: the toll never bears on points, and the committed who keep to their side only count on."""
+"""Forecasts: the toll never bears on points, and those who keep to one side mostly just count on."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
 from gloam.engine.outlook import Assume, Drift, Outlook, Uses
 from gloam.rules.d20 import ladder
+from gloam.rules.d20.ladder import DARK, LEANING, LIGHT, SIDE
 from gloam.rules.d20.rules import SidePoints
-from gloam.rules.d20.state import SIDES, Hero
+from gloam.rules.d20.state import Hero
 
-DEEP = 10**12  # a Strength that no threshold comes near
+DEEP = 10**18  # more points than anyone comes near
 
 
 class PointsOutlook(Outlook[SidePoints]):
@@ -27,22 +29,32 @@ class PointsOutlook(Outlook[SidePoints]):
         return without_toll if any(name == "level-up" for name, _ in uses) else None
 
     def drift(self, uses: Uses) -> Drift | None:
-        kept = [side for side in SIDES if all(self._keeps_to(side, name, given) for name, given in uses)]
+        """Where points only pile up on one side, nothing changes between one threshold and the next."""
+        s = self.rules.settings
+        kept = [side for side in (LIGHT, DARK) if all(self._keeps_to(SIDE[side], *use) for use in uses)]
+
+        def stretch(me: Hero) -> range:
+            side, depth = ladder.side_of(me), ladder.depth_of(s, me)
+            low, high = 1, DEEP if me.committed else ladder.fewest_points(s, me, LEANING)
+            if depth == LEANING:
+                low = ladder.strength_of(me) * s.points_per_strength
+                high = low + s.points_per_strength
+            return range(side * low, side * high, side)
 
         def anchor(me: Hero) -> Hero | None:
-            if me.committed and (side := ladder.SIDE[ladder.side_of(me)]) in kept:
-                return replace(me, **{f"{side}_strength": DEEP, f"{side}_points": 0})
-            return None
+            if (side := ladder.side_of(me)) not in kept or not ladder.score_of(s, me):
+                return None
+            return ladder.with_score(s, me, side * DEEP // 2 if me.committed else stretch(me).start)
 
-        return Drift(self.rules, anchor, None) if kept else None
+        return Drift(self.rules, anchor, partial(ladder.with_score, s), stretch) if kept else None
 
     def _keeps_to(self, side: str, move: str, given: Mapping[str, Any]) -> bool:
-        """Whether a move can never take points from someone who is committed to this side."""
+        """Whether a move can never take points from someone who holds this side's."""
         if move in self.rules.settings.deeds:
             return self.rules.settings.deeds[move].gives == side
         if move in ("act", "use-force"):
             darkens = given["call"] == "dark" or given["dark_power"] or given.get("evil")
-            return not (given.get("selfless") if side == "dark" else darkens)
+            return not (given["call"] == "light" or given.get("selfless") if side == "dark" else darkens)
         if move == "award":
             return bool(given[side] == max(given.values()))
         return move == "level-up" and given["wisdom"] is None
