@@ -1,0 +1,78 @@
+"""Ways to ask for a forecast, and the cases that several tests share."""
+
+from pathlib import Path
+
+import pytest
+
+from gloam.odds.chain import Chain
+from gloam.odds.habits import Habits, Option, ready_made
+from gloam.odds.habits_file import HabitsFile, read_habits
+from gloam.odds.routine import Routine
+from gloam.odds.study import Question, study, subject_of
+from gloam.rules.house import example_ids, named_rules, playable_rules
+
+WORKLOADS = Path(__file__).with_name("workloads")
+EVERY_RULES = [house.name for house in playable_rules()] + example_ids()
+READY_MADE = ("saintly", "careful", "reckless", "cruel")
+
+# Each is close to a change of stage, so that a few game sessions show one.
+ON_THE_BRINK = {
+    "ffg": "morality=33",
+    "d20": "wisdom=4 will=9 dark_points=18",
+    "5e": "wisdom=4 score=1",
+    "marks": "level=1",
+    "battlezone": "knowledge=7 force_sensitive=true",
+    "saga": "wisdom=3",
+    "deep-water": "nerve=2",
+}
+
+
+def on_the_brink(rules_id):
+    base = named_rules(rules_id).base
+    saga = rules_id in ("graded-evil", "heroism-only", "shady-start")
+    return ON_THE_BRINK.get("saga" if saga else rules_id, ON_THE_BRINK.get(base, ""))
+
+
+def habits(*steps, **assume):
+    """Each step is `a | b; c | `: equally likely options, each some acts in order."""
+    return Habits(
+        "test",
+        tuple(
+            tuple(Option(tuple(filter(None, map(str.strip, one.split(";"))))) for one in step.split("|"))
+            for step in steps
+        ),
+        assume,
+    )
+
+
+def subject(rules, character=""):
+    return subject_of(HabitsFile(tuple(rules.split()), tuple(character.split()), habits()), Path())
+
+
+def routine(rules, character, given):
+    who = subject(rules, character)
+    return Routine(who.rules, ready_made(who.rules, given) if isinstance(given, str) else given, who.me)
+
+
+def chain(rules, character, given, **options):
+    return Chain(routine(rules, character, given), **options)
+
+
+def report(rules, character, given, **question):
+    return study(subject(rules, character), given, Question(**question))
+
+
+def workload(name, **question):
+    file = read_habits(WORKLOADS / f"{name}.toml")
+    return study(subject_of(file, WORKLOADS), file.habits, Question(**question))
+
+
+def exactly(expected):
+    return pytest.approx(expected, abs=1e-11, rel=1e-11)
+
+
+def assert_same_sessions(found, expected):
+    for one, other in zip(found, expected, strict=True):
+        assert (one.session, one.spread) == (other.session, other.spread)
+        for field in ("stage", "ever", "mean"):
+            assert getattr(one, field) == exactly(getattr(other, field)), (one.session, field)

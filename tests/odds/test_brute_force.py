@@ -1,0 +1,100 @@
+"""Forecasts against the slowest honest way: every face of every die, in fractions, with nothing dropped."""
+
+from collections import Counter
+from fractions import Fraction
+from functools import cache
+
+import pytest
+from msgspec.structs import replace
+
+from gloam.engine import Disallowed, Other, Turn, Who
+from gloam.engine.clocks import TICKS
+from gloam.engine.dice import Face, Faces, NeedsRoll
+from gloam.odds.chain import Chain
+from gloam.odds.stepping import forecast
+from tests.odds.cases import CASES
+from tests.odds.support import exactly, routine
+
+SESSIONS = 3
+
+
+def every_fall(rule, me, table, faces=()):
+    left = list(faces)
+    dice = Faces(lambda who, die: Face(who, die.why, die.sides, left.pop(0), "hand") if left else None)
+    try:
+        yield rule(Turn(dice, table, []), me), Fraction(1)
+    except Disallowed:
+        yield me, Fraction(1)
+    except NeedsRoll as wanted:
+        for face in range(1, wanted.die.sides + 1):
+            for state, chance in every_fall(rule, me, table, (*faces, face)):
+                yield state, chance / wanted.die.sides
+
+
+def brute_force(bound):
+    """The chance of each state, with the stages that it has been in, after each game session."""
+    rules, assume = bound.rules, bound.assume
+
+    def play(turn, me, act):
+        name, *words = act.split()
+        if name == "start":
+            return rules.start(turn, rules.pass_time(turn, me, TICKS["scene"]))
+        if name == "end":
+            return rules.end(turn, me)
+        if name == "next":
+            return rules.pass_time(turn, me, TICKS[words[0]])
+        move, given = rules.moves[name], dict(word.split("=") for word in words)
+        for key, text in given.items():
+            if isinstance(move.params[key].kind, Who):
+                given[key] = Other(
+                    ord(text), rules.Character(knowledge=assume["speaker_rank"], force_sensitive=True)
+                )
+        me = rules.play(turn, me, move, move.bind(given))
+        if choice := rules.pending(me):
+            return play(turn, me, f"{choice.move} {choice.argument}={choice.options[0]}")
+        return me
+
+    @cache
+    def outcomes(me, act):
+        if act == "trigger":
+            chance = Fraction(*assume.get("trigger_chance", (0, 1)))
+            return [(replace(me, triggered=True), chance), (me, 1 - chance)] if chance else [(me, 1)]
+        return list(every_fall(lambda turn, me: play(turn, me, act), me, bound.table))
+
+    def through(spread, *acts):
+        for act in acts:
+            before, spread = spread, Counter()
+            for (me, been), chance in before.items():
+                for after, share in outcomes(me, act):
+                    spread[after, been | {rules.stage(after)} if act == "end" else been] += chance * share
+        return spread
+
+    spread = Counter({(bound.me, frozenset()): Fraction(1)})
+    for _ in range(SESSIONS):
+        spread = through(spread, "trigger", "start")
+        for step in bound.habits.steps:
+            before, spread, total = spread, Counter(), sum(option.weight for option in step)
+            for option in step:
+                for key, chance in through(before, *option.do).items():
+                    spread[key] += chance * Fraction(option.weight, total)
+        spread = through(spread, "end")
+        yield spread
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_forecast_is_what_brute_force_gives(case):
+    bound = routine(*CASES[case])
+    rules = bound.rules
+    for found, spread in zip(forecast(Chain(bound), SESSIONS), brute_force(bound), strict=True):
+        stage, ever, scores = Counter(), Counter(), Counter()
+        for (me, been), chance in spread.items():
+            stage[rules.stage(me)] += chance
+            scores[rules.score(me)] += chance
+            ever.update(dict.fromkeys(been, chance))
+        assert found.stage == exactly({name: float(chance) for name, chance in stage.items()})
+        assert found.ever == exactly({name: float(chance) for name, chance in ever.items()})
+        mean = sum(score * chance for score, chance in scores.items())
+        assert found.mean == exactly({rules.score_name: float(mean)})
+        for percent in (5, 25, 50, 75, 95):
+            reached = (s for s in sorted(scores) if sum(scores[t] for t in scores if t <= s) * 100 >= percent)
+            assert getattr(found.spread, f"p{percent}") == next(reached)

@@ -1,0 +1,98 @@
+"""Forecasts against a crowd who play the same habits in a real campaign, with seeded dice."""
+
+from collections import Counter
+from contextlib import suppress
+from math import sqrt
+from random import Random
+from statistics import mean, stdev
+
+import pytest
+from msgspec.structs import replace
+
+from gloam import Refusal
+from gloam.campaign.dispatch import answer
+from gloam.campaign.language.request import parse
+from gloam.engine.dice import Face
+from gloam.odds.chain import Chain
+from gloam.odds.stepping import forecast
+from tests.odds.cases import BY_HAND
+from tests.odds.support import EVERY_RULES, habits, on_the_brink, routine
+
+CROWD, SESSIONS = 200, 3
+ALLOWED = 4  # standard errors
+CASES = {rules: (rules, on_the_brink(rules), "reckless") for rules in EVERY_RULES} | {
+    name: BY_HAND[name] for name in ("d20, tolls", "marks, caps", "marks, captives", "battlezone, atoning")
+}
+
+
+@pytest.fixture
+def random(monkeypatch):
+    seeded = Random(6)
+
+    def throw(who, die):
+        return Face(who, die.why, die.sides, seeded.randint(1, die.sides), "gloam")
+
+    monkeypatch.setattr("gloam.campaign.sitting.roller", lambda: throw)
+    return seeded
+
+
+def play_session(sitting, steps, random):
+    world = sitting.world
+
+    def run(command):
+        answer(sitting, parse(command))
+
+    run("start")
+    if world.rules.id == "ffg":
+        run("set table destiny_light=100000")
+    for step in steps:
+        taken = [random.choices(step, [one.weight for one in step])[0] for _ in world.party()]
+        for member, option in zip(world.party(), taken, strict=True):
+            for act in option.do:
+                with suppress(Refusal):
+                    run(f"{act} for={member.name}" if act.startswith("next") else f"do {member.name} {act}")
+                if choice := world.rules.pending(world.member(member.id).state):
+                    run(f"do {member.name} {choice.move} {choice.argument}={choice.options[0]}")
+    run("end")
+
+
+def assert_agree(bound, states):
+    last, count = forecast(Chain(bound), SESSIONS)[-1], len(states)
+    stages, scores = Counter(map(bound.rules.stage, states)), list(map(bound.rules.score, states))
+    for stage in stages.keys() | last.stage.keys():
+        chance = last.stage.get(stage, 0)
+        assert abs(stages[stage] - chance * count) <= ALLOWED * sqrt(count * chance * (1 - chance)) + (
+            chance > 0
+        )
+    assert (
+        abs(mean(scores) - last.mean[bound.rules.score_name]) <= ALLOWED * stdev(scores) / sqrt(count) + 1e-9
+    )
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_crowd_ends_up_as_forecast(new, random, case):
+    rules, character, given = CASES[case]
+    rules += " trigger=off" * (routine(*CASES[case]).rules.id == "ffg")
+    bound = routine(rules, character, given)
+    with new(rules).desk.sitting(writing=True) as sitting:
+        for number in range(CROWD):
+            answer(sitting, parse(f"add C{number} {character}"))
+        for _ in range(SESSIONS):
+            play_session(sitting, bound.habits.steps, random)
+        assert_agree(bound, [member.state for member in sitting.world.party()])
+
+
+def test_the_assumed_trigger_chance_stands_in_for_a_party_of_two(new, random):
+    given, ends = habits("torture | murder amount=14"), []
+    with new("ffg trigger=equal").desk.sitting(writing=True) as sitting:
+        for name in ("Kira", "Dax"):
+            answer(sitting, parse(f"add {name}"))
+        for _ in range(CROWD // 2):
+            for name in ("Kira", "Dax"):
+                answer(sitting, parse(f"set {name} morality=60 side=light"))
+            for _ in range(SESSIONS):
+                play_session(sitting, given.steps, random)
+            ends += [member.state for member in sitting.world.party()]
+    assert_agree(routine("ffg", "morality=60", replace(given, assume={"trigger_chance": "1/2"})), ends)
+    with pytest.raises(AssertionError):
+        assert_agree(routine("ffg", "morality=60", replace(given, assume={"trigger_chance": "1/4"})), ends)

@@ -1,0 +1,65 @@
+import pytest
+
+from gloam.odds.report import Wait
+from gloam.odds.stepping import forecast
+from gloam.odds.waiting import wait_for
+from tests.odds.cases import CASES
+from tests.odds.support import chain, exactly, habits, report, workload
+
+
+@pytest.mark.parametrize(
+    ("case", "stage"),
+    [
+        ("ffg, cruel", "dark"),
+        ("d20, cruel", "dark"),
+        ("5e, cruel", "consumed"),
+        ("marks, cruel", "dark"),
+        ("battlezone, careful", "consumed"),
+        ("battlezone, redeemed", "consumed"),
+        ("d6, cruel", "dark"),
+        ("deep-water, cruel", "claimed"),
+    ],
+)
+def test_the_mean_and_median_follow_from_the_chances_of_ever_arriving(case, stage):
+    evers = [one.ever.get(stage, 0) for one in forecast(chain(*CASES[case]), 400)]
+    wait = wait_for(chain(*CASES[case]), stage)
+    assert wait.mean == pytest.approx(1 + sum(1 - ever for ever in evers), abs=1e-9)
+    assert wait.median == next(session for session, ever in enumerate(evers, 1) if ever >= 0.5 - 1e-12)
+
+
+@pytest.mark.parametrize(
+    ("name", "stage", "wait"),
+    [
+        ("ffg-mixed", "light", Wait(0, 0.0, "surely")),
+        ("ffg-mixed", "paragon", Wait(58, None, "maybe")),
+        ("d20-sith", "tainted", Wait(34, None, "maybe")),
+        ("d20-sith", "light", Wait(None, None, "never")),
+        ("marks-drift", "light", Wait(None, None, "maybe")),
+    ],
+)
+def test_a_stage_that_may_never_come_has_no_mean(name, stage, wait):
+    found = workload(name, sessions=2, until=stage)
+    assert (found.waits[stage], found.mean_sessions) == (wait, wait.mean)
+
+
+def test_a_level_walk_has_no_finite_mean():
+    found = report("marks", "", habits("award light=1 | award dark=1"), until="dark")
+    assert (found.mean_sessions, found.waits["dark"].median) == (None, 8)
+
+
+def test_someone_who_does_nothing_goes_nowhere():
+    found = report("ffg", "", habits(), sessions=2, until="dark")
+    assert found.waits["dark"] == found.waits["paragon"] == Wait(None, None, "never")
+    assert found.sessions[-1].stage == found.sessions[-1].ever == {"light": 1.0}
+
+
+def test_an_enormous_mean_keeps_its_digits():
+    # Twelve evil game sessions in a row, where any other wipes the slate, take 10 + 10^2 + … + 10^12.
+    wipe = " | ".join(["wipe"] * 9 + ["evil"])
+    found = report("saga deeds.wipe=-12", "wisdom=12", habits(wipe), until="dark")
+    assert found.mean_sessions == exactly(sum(10**power for power in range(1, 13)))
+    assert found.waits["dark"].median is None
+
+
+def test_a_far_stage_is_found_by_counting_wider():
+    assert report("marks", "level=1500", habits("award dark=1"), until="dark").mean_sessions == 3000
