@@ -1,0 +1,66 @@
+"""`gloam invite`."""
+
+import sys
+
+import click
+
+from gloam.campaign.access import mint
+from gloam.campaign.actor import Role
+from gloam.campaign.desk import Desk
+from gloam.campaign.language.names import find_member
+from gloam.cli.common import campaign_option, campaign_path, echo, json_option, print_json, say, wants_json
+from gloam.engine.refusal import Misuse, Refusal
+from gloam.engine.words import counted
+from gloam.web.addresses import DEFAULT_PORT, LOOPBACK, checked_url, link, network_addresses, url_of
+
+EXAMPLES = """\b
+Examples:
+  gloam invite Kira
+  gloam invite Kira --revoke
+  gloam invite --viewer --url https://gloam.example.org"""
+
+
+@click.command("invite", epilog=EXAMPLES)
+@click.argument("name", required=False)
+@click.option("--viewer", is_flag=True, help="A read-only link, for a shared screen.")
+@click.option("--gm", is_flag=True, help="A link for another GM.")
+@click.option("--revoke", is_flag=True, help="End all of their links, and make none.")
+@click.option(
+    "--url", metavar="URL", help="Where the table is served. By default this machine, on its network."
+)
+@campaign_option
+@json_option
+def command(name: str | None, viewer: bool, gm: bool, revoke: bool, url: str | None) -> None:
+    """Make a link for a character's player. Earlier links last until they are revoked."""
+    if (name is not None) + viewer + gm != 1:
+        raise Misuse("Say whom the link is for: a character's name, --viewer or --gm.")
+    url = checked_url(url) if url else url_of(next(iter(network_addresses()), LOOPBACK), DEFAULT_PORT)
+    role: Role = "gm" if gm else "viewer" if viewer else "player"
+    with Desk(campaign_path()) as desk, desk.sitting(writing=True) as sitting:
+        member = None if name is None else find_member(sitting.sight, name)
+        character = member.id if member else None
+        if member and member.state.npc and not revoke:
+            raise Refusal(
+                "not-allowed", f"{member.name} is an NPC, whom players never see. Set npc=false first."
+            )
+        revoked = sitting.ledger.tokens.revoke(role, character) if revoke else 0
+        token = "" if revoke else mint(sitting, role, character)
+    whom = f"{member.name}'s player" if member else "a GM" if gm else "a shared screen"
+    if wants_json():
+        print_json(
+            {"ok": True, **({"revoked": revoked} if revoke else {"token": token, "link": link(url, token)})}
+        )
+    elif revoke:
+        say(f"Revoked {counted(revoked, 'link')} for {whom}.")
+    else:
+        _hand_over(whom, link(url, token))
+
+
+def _hand_over(whom: str, address: str) -> None:
+    say(f"A link for {whom}. It is shown only this once:")
+    echo(f"\n  {address}\n")
+    if sys.stdout.isatty():
+        import segno
+
+        segno.make(address, micro=False).terminal(compact=True)
+    say("It works while `gloam serve` runs and lets phones join.", dim=True)

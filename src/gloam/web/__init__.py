@@ -1,0 +1,1 @@
+"""The live web table and the HTTP API. They draw and prompt, and know no rule set by name."""

@@ -1,0 +1,101 @@
+"""A character's path over the campaign, laid out for drawing."""
+
+from collections import Counter
+from itertools import islice
+
+from msgspec import Struct
+
+from gloam.campaign.play.world import Member
+from gloam.campaign.sitting import Sitting
+from gloam.web.meter import shade_of
+
+MOST_ENTRIES = 1_500  # of one character's, from the latest back
+MOST_TICKS = 10
+
+
+class Point(Struct, frozen=True):
+    """Places are in percent, from the top left."""
+
+    x: float
+    y: float
+    session: int
+    score: int
+    stage: str
+    shade: str
+    turning: bool  # the stage changed here
+
+
+class Zone(Struct, frozen=True):
+    top: float
+    height: float
+    stage: str
+    shade: str
+    low: int
+
+
+class Chart(Struct, frozen=True):
+    label: str
+    points: list[Point]
+    zones: list[Zone]
+    ticks: list[tuple[float, int]]
+    cut: bool  # earlier entries were left out
+
+
+def _steps(sitting: Sitting, member: Member) -> tuple[list[tuple[int, int, str]], bool]:
+    """The session, score and stage after each entry that this viewer may see."""
+    entries = sitting.ledger.story.entries(backwards=True, character=member.id)
+    steps = [
+        (entry.telling.session, result.score, result.stage)
+        for entry in islice(entries, MOST_ENTRIES)
+        if sitting.actor.is_gm or not entry.telling.secret
+        for result in entry.telling.results
+        if result.id == member.id and result.score is not None and result.stage
+    ][::-1]
+    moved = [
+        step
+        for before, step in zip([None, *steps], steps, strict=False)
+        if not before or before[1:] != step[1:]
+    ]
+    return moved, next(entries, None) is not None
+
+
+def chart_of(sitting: Sitting, member: Member) -> Chart | None:
+    """None if the character has no score, or none that this viewer may see."""
+    rules, now = sitting.world.rules, sitting.world.clock.session
+    meter = rules.meter(member.state) if sitting.sight.sees_numbers(member.id) else None
+    steps, cut = _steps(sitting, member) if meter else ([], False)
+    if not meter or not steps:
+        return None
+    values = [score for _, score, _ in steps] + [end for band in meter.bands for end in (band.low, band.high)]
+    low, high = min(values) - 0.5, max(values) + 0.5
+    sessions = [session for session, _, _ in steps]
+    first, last = min(sessions), max(now, *sessions)
+    # The first point sits at the left edge. Each later game session gets an equal stretch.
+    origin = first if sessions.count(first) == 1 else first - 1
+    span = max(last - origin, 1)
+
+    def height(value: float) -> float:
+        return round(100 * (high - value) / (high - low), 2)
+
+    sizes, placed, points = Counter(sessions[1:]), Counter[int](), []
+    for index, (session, score, stage) in enumerate(steps):
+        placed[session] += bool(index)
+        along = session - 1 - origin + placed[session] / sizes[session] if index else 0
+        turning = bool(index) and stage != steps[index - 1][2]
+        shade = shade_of(stage, rules.stages)
+        points.append(
+            Point(round(100 * along / span, 2), height(score), session, score, stage, shade, turning)
+        )
+    zones = [
+        Zone(
+            height(band.high + 0.5),
+            round(height(band.low - 0.5) - height(band.high + 0.5), 2),
+            band.stage,
+            shade_of(band.stage, rules.stages),
+            band.low,
+        )
+        for band in meter.bands
+    ]
+    every = -(-span // MOST_TICKS)
+    ticks = [(round(100 * (n - origin) / span, 2), n) for n in range(last, max(origin, 0), -every)]
+    return Chart(meter.label, points, zones, ticks[::-1], cut)

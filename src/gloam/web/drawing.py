@@ -1,0 +1,92 @@
+"""The templates, and the few helpers that they share. Everything that they print is escaped."""
+
+import hashlib
+import re
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+from msgspec import json
+
+from gloam.engine import limits
+from gloam.engine.kinds import spelled
+from gloam.engine.words import counted
+from gloam.web.meter import lay_out
+
+
+def anchor(name: str) -> str:
+    """An element's id for any text."""
+    return "n" + hashlib.sha256(name.encode(errors="replace")).hexdigest()[:12]
+
+
+def label(name: str) -> str:
+    """`light_points` as `Light points`."""
+    words = name.replace("_", " ").replace("-", " ")
+    return "NPC" if name == "npc" else sentence(words)
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def prose(text: str) -> Markup:
+    """One of Gloam's messages, with the commands that it quotes set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def words(*given: object) -> str:
+    """A command's words as one form value, which needs no quoting whatever a name holds."""
+    return json.encode([str(word) for word in given]).decode()
+
+
+def to(page: str, **query: object) -> str:
+    """A relative link. Each page lies directly under its seat's path, so these work from all of them."""
+    given = {key: value for key, value in query.items() if value not in (None, "")}
+    return f"{page}?{urlencode(given, doseq=True)}" if given else page
+
+
+def local_time(stamp: str) -> str:
+    moment = datetime.fromisoformat(stamp).astimezone()
+    return f"{moment.day} {moment:%b %Y, %H:%M}"
+
+
+def figure(number: object) -> str:
+    return str(number).replace("-", "−")
+
+
+def plainly(value: object) -> str:
+    """A field's value, for reading."""
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {plainly(item)}" for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(plainly, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else figure(value) if isinstance(value, int) else str(value)
+
+
+TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters |= {
+    helper.__name__: helper
+    for helper in (anchor, label, sentence, prose, local_time, figure, plainly, spelled)
+}
+TEMPLATES.globals |= {"words": words, "to": to, "counted": counted, "lay_out": lay_out, "limits": limits}
+
+
+def render(template: str, /, **values: Any) -> str:
+    return TEMPLATES.get_template(template).render(values)
+
+
+def part(file: str, macro: str, /, *values: Any) -> Markup:
+    """Calls a macro of `parts/FILE.html`."""
+    return Markup(getattr(TEMPLATES.get_template(f"parts/{file}.html").module, macro)(*values))

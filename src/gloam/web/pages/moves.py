@@ -1,0 +1,150 @@
+"""Choosing a move and its arguments, from the rule set's own declarations."""
+
+from msgspec import Struct, structs
+from starlette.responses import Response
+
+from gloam.campaign.language.names import TABLE, find_member, is_table
+from gloam.campaign.language.request import ENTRY_NUMBER, Request
+from gloam.campaign.proposals import listed as proposals
+from gloam.campaign.sitting import Sitting
+from gloam.campaign.view.forms import moves
+from gloam.campaign.view.log import log
+from gloam.campaign.view.replies import Option, Outcome, Told
+from gloam.engine.lines import read_pairs
+from gloam.engine.refusal import Refusal
+from gloam.engine.words import pick
+from gloam.web.forms import listed
+from gloam.web.routing import route
+from gloam.web.visit import PLAYING, Visit
+
+MOST_SHORTCUTS = 4
+
+
+class Draft(Struct, frozen=True):
+    """A move being put together. `lead` is the words before the names: `do`, `approve 3`, `amend 7 do`."""
+
+    lead: list[str]
+    who: list[str]
+    note: str = ""
+    secret: bool = False
+
+    @property
+    def past(self) -> bool:
+        return self.lead[0] in ("amend", "insert")
+
+
+def shortcuts(option: Option) -> list[tuple[str, str]]:
+    """For a move with one argument of few values: each value, and the word that gives it."""
+    needed = [one for one in option.arguments if one.required] or option.arguments
+    if len(needed) != 1 or option.asks:
+        return []
+    one = needed[0]
+    values: range | tuple[str, ...] = one.options if one.type == "choice" else ()
+    if one.low is not None and one.high is not None:
+        values = range(one.low, one.high + 1)
+    return [(str(value), f"{one.name}={value}") for value in values] if len(values) <= MOST_SHORTCUTS else []
+
+
+def needs_form(option: Option) -> bool:
+    """Whether a tap on the move's name must ask for more. An open range such as 10+ always does."""
+    open_ended = [one.name for one in option.arguments] == ["amount"] and not shortcuts(option)
+    return option.asks or open_ended or any(one.required for one in option.arguments)
+
+
+def _draft(visit: Visit) -> Draft:
+    lead = listed(visit, "words") or ["do"]
+    return Draft(lead, visit.texts("who"), visit.text("note"), bool(visit.text("secret")))
+
+
+def _options(sitting: Sitting, draft: Draft) -> list[Option]:
+    """The moves, each allowed only if it is for everyone chosen."""
+    sight, revision = sitting.sight, sitting.revision
+    on_table = any(map(is_table, draft.who))
+    if on_table or not draft.who or draft.past:
+        return moves(sight, revision, None, on_table=on_table).moves
+    merged: dict[str, Option] = {}
+    for name in draft.who:
+        for option in moves(sight, revision, find_member(sight, name), on_table=False).moves:
+            if option.why_not and draft.who[1:]:
+                option = structs.replace(option, why_not=f"{name}: {option.why_not}")
+            if option.name not in merged or merged[option.name].allowed:
+                merged[option.name] = option
+    # A player's move aimed at another is made from the other's card.
+    aimed_at_self = not sight.is_gm and sight.owns(find_member(sight, draft.who[0]).id)
+    return [option for option in merged.values() if not (option.actor and aimed_at_self)]
+
+
+def _names(sitting: Sitting) -> list[str]:
+    return [member.name for member in sitting.sight.everyone() if not member.retired]
+
+
+def _party(sitting: Sitting) -> list[str]:
+    """Those whom a deed of the whole party's touches."""
+    rules = sitting.world.rules
+    present = (m for m in sitting.sight.everyone() if not (m.retired or m.state.npc or m.state.absent))
+    return [member.name for member in present if rules.stage(member.state)]
+
+
+def choose(visit: Visit) -> Response:
+    draft = _draft(visit)
+    with visit.desk.sitting(visit.actor) as sitting:
+        if visit.text("party"):
+            draft = structs.replace(draft, who=_party(sitting))
+        options, names = _options(sitting, draft), _names(sitting)
+        player_dice = sitting.world.rules.settings.player_dice
+    values = {"draft": draft, "options": options, "shortcuts": shortcuts, "needs_form": needs_form}
+    if visit.text("redraw"):
+        return visit.fragment("sheets/move-list.html", **values)
+    return visit.sheet("sheets/moves.html", names=names, player_dice=player_dice, **values)
+
+
+def _arguments(visit: Visit, draft: Draft, move: str, given: dict[str, str]) -> Response:
+    with visit.desk.sitting(visit.actor) as sitting:
+        option = pick(move, {one.name: one for one in _options(sitting, draft)}, "move", prefix=False)
+        names, player_dice = _names(sitting), sitting.world.rules.settings.player_dice
+        own = [sitting.sight.name(character) for character in visit.actor.characters]
+    if option.actor and own:
+        given = {option.actor: own[0]}
+    return visit.sheet(
+        "sheets/move.html", draft=draft, option=option, given=given, names=names, player_dice=player_dice
+    )
+
+
+def arguments(visit: Visit) -> Response:
+    return _arguments(visit, _draft(visit), visit.text("pick"), {})
+
+
+def edit_proposal(visit: Visit) -> Response:
+    number = ENTRY_NUMBER.read(visit.text("number"), "The proposal's number")
+    with visit.desk.sitting(visit.actor) as sitting:
+        waiting = {proposal.number: proposal for proposal in proposals(sitting).proposals}
+    if number not in waiting:
+        raise Refusal("unknown-proposal", "That proposal has been answered already.")
+    who, move, *pairs = waiting[number].words
+    draft = Draft(["approve", str(number)], [TABLE if is_table(who) else who], waiting[number].note)
+    return _arguments(visit, draft, move, read_pairs(pairs))
+
+
+def offer_sheet(visit: Visit, entry: int, name: str) -> Response:
+    """What a roll put within reach, as things to tap."""
+    with visit.desk.sitting(visit.actor) as sitting:
+        told: list[Told] = log(sitting, Request("log", entry=entry)).entries
+        rolled: list[Outcome] = [one for e in told for one in e.results if one.name == name and one.offer]
+        if not rolled or not rolled[0].offer:
+            raise Refusal("unknown-entry", "That roll no longer stands.")
+        offer = rolled[0].offer
+        ways = [option for option in _options(sitting, Draft(["do"], [name])) if option.name in offer.moves]
+    return visit.sheet("sheets/offer.html", told=told[0], name=name, counts=offer.counts, ways=ways)
+
+
+def offer(visit: Visit) -> Response:
+    return offer_sheet(visit, ENTRY_NUMBER.read(visit.text("entry"), "The entry's number"), visit.text("who"))
+
+
+ROUTES = [
+    route("moves", choose, roles=PLAYING),
+    route("moves", choose, method="POST", roles=PLAYING),
+    route("arguments", arguments, method="POST", roles=PLAYING),
+    route("proposal", edit_proposal),
+    route("offer", offer, roles=PLAYING),
+]

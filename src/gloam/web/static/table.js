@@ -1,0 +1,101 @@
+// The sheet, the toast, and small conveniences. The server draws everything else.
+(() => {
+  const TOAST_MS = 8000;
+  const byId = (id) => document.getElementById(id);
+  const [dialog, sheet, toast] = ["dialog", "sheet", "toast"].map(byId);
+  const calm = matchMedia("(prefers-reduced-motion: reduce)");
+  let fading;
+
+  function openSheet() {
+    for (const box of sheet.querySelectorAll("[data-remember]")) box.checked = localStorage.getItem(box.name) === "true";
+    toast.replaceChildren();
+    dialog.append(toast); // nothing outside an open dialog can be read or pressed
+    if (!dialog.open) dialog.showModal();
+    (sheet.querySelector("[autofocus]") ?? byId("sheet-title")).focus();
+    dialog.scrollTop = 0;
+  }
+
+  function closeSheet() {
+    dialog.close();
+    sheet.replaceChildren();
+    if (toast.querySelector(".refused")) toast.replaceChildren();
+    document.body.append(toast);
+  }
+
+  function fadeToast() {
+    clearTimeout(fading);
+    fading = setTimeout(() => {
+      if (toast.matches(":hover, :focus-within")) fadeToast();
+      else if (!toast.querySelector(".refused")) toast.replaceChildren();
+    }, TOAST_MS);
+  }
+
+  function findCharacters() {
+    const wanted = byId("find")?.value.trim().toLowerCase() ?? "";
+    for (const card of document.querySelectorAll("#party .card")) {
+      card.hidden = !card.dataset.name.toLowerCase().includes(wanted);
+    }
+  }
+
+  document.addEventListener("htmx:after:settle", ({ target }) => {
+    if (target === sheet) openSheet();
+    else if (target === toast) fadeToast();
+    else if (target.matches?.("#party, .card")) findCharacters();
+    if (target.matches?.(".card") && !calm.matches) {
+      target.animate({ outlineColor: [getComputedStyle(target).getPropertyValue("--shade"), "transparent"] }, 1400);
+    }
+  });
+
+  // A form that stays on the page is emptied once its command is through, even by way of a sheet.
+  let sent = null;
+  document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+    if (ctx.request.action !== "act" || ctx.response.status >= 400) return;
+    if (!dialog.contains(ctx.sourceElement)) sent = ctx.sourceElement.closest("form[data-clear]");
+    if (ctx.hx.trigger === "done" || sent?.matches(".command")) sent?.reset();
+  });
+  document.addEventListener("done", closeSheet);
+  dialog.addEventListener("close", () => dialog.open || closeSheet());
+
+  const actions = {
+    "[data-close]": closeSheet,
+    "[data-dismiss]": () => toast.replaceChildren(),
+    "[data-print]": () => print(),
+    "[data-copy]": (button) => {
+      button.closest("li").querySelector("input").select();
+      // The newer clipboard API is missing on plain HTTP.
+      if (document.execCommand("copy")) button.textContent = "Copied";
+    },
+    "[data-theme-switch]": () => {
+      const { dataset } = document.documentElement;
+      dataset.theme = dataset.theme === "light" ? "dark" : "light";
+      localStorage.setItem("theme", dataset.theme);
+    },
+  };
+  document.addEventListener("click", ({ target }) => {
+    for (const [selector, action] of Object.entries(actions)) {
+      const pressed = target.closest(selector);
+      if (pressed) action(pressed);
+    }
+  });
+  document.addEventListener("input", ({ target }) => {
+    if (target.id === "find") findCharacters();
+    if (target.matches("[data-remember]")) localStorage.setItem(target.name, target.checked);
+  });
+  document.addEventListener("keydown", (key) => {
+    if (key.key !== "/" || dialog.open || key.target.matches("input, textarea, select") || !byId("command")) return;
+    key.preventDefault();
+    byId("command").focus();
+  });
+
+  // A link's token follows the #. It is traded for a cookie, and leaves the address bar.
+  function join() {
+    const form = byId("join");
+    if (!form || !location.hash) return;
+    form.elements.token.value = location.hash.slice(1);
+    history.replaceState(null, "", location.pathname);
+    htmx.process(form);
+    htmx.trigger(form, "join");
+  }
+  addEventListener("hashchange", join);
+  join();
+})();

@@ -1,0 +1,40 @@
+import shutil
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.web.screens import LAPTOP, Screen
+from tests.web.serving import Server
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts real `gloam serve` processes on loopback: `serve(game)`, or `serve()` for the folder's lobby."""
+    with ExitStack() as stack:
+        yield lambda game=None, *options: stack.enter_context(Server(tmp_path, game and game.path, *options))
+
+
+@pytest.fixture(scope="session")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    assert path, "The browser tests need Chromium on PATH."
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def screen(browser):
+    """Opens a link in a new browser: `screen(server.link(token), PHONE)`. A script error fails the test."""
+    screens = []
+
+    def open_link(link, size=LAPTOP):
+        screens.append(Screen(browser, link, size))
+        return screens[-1]
+
+    yield open_link
+    for opened in screens:
+        opened.page.context.close()
+    assert [error for opened in screens for error in opened.errors] == []

@@ -1,0 +1,50 @@
+"""A page in real Chromium, used as a person would use it."""
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+LAPTOP, PHONE = {"width": 1366, "height": 800}, {"width": 360, "height": 740}
+BETWEEN_TAPS = 320  # milliseconds; two taps on one spot any sooner are a double tap
+
+
+class Screen:
+    def __init__(self, browser, link, size):
+        context = browser.new_context(viewport=size, has_touch=size == PHONE, reduced_motion="reduce")
+        self.page = context.new_page()
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("console", self._note_violation)
+        self.page.goto(link)
+        self.page.wait_for_url(lambda url: "/join" not in url)
+        self.sheet, self.toast = self.page.locator("#sheet"), self.page.locator("#toast")
+
+    def _note_violation(self, message):
+        if "Content Security Policy" in message.text:
+            self.errors.append(message.text)
+
+    def card(self, name):
+        return self.page.locator("main").get_by_role("article", name=name, exact=True)
+
+    def tap(self, name, within=None, *, exact=False):
+        """Presses a button, in the open sheet if there is one, and waits for the answer to be drawn."""
+        within = within or (self.sheet if self.page.locator("dialog[open]").count() else self.page)
+        within.get_by_role("button", name=name, exact=exact).first.click()
+        self.page.wait_for_timeout(BETWEEN_TAPS)
+        expect(self.page.locator("button.htmx-request, form.htmx-request")).to_have_count(0)
+
+    def go(self, name):
+        with self.page.expect_navigation():
+            self.page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
+
+    def check_accessible(self):
+        """axe-core finds nothing serious, and nothing is wider than the screen."""
+        found = Axe().run(self.page).response["violations"]
+        serious = [
+            (one["id"], node["html"][:200], node["failureSummary"])
+            for one in found
+            if one["impact"] in ("serious", "critical")
+            for node in one["nodes"]
+        ]
+        assert serious == []
+        overflow = "[document.documentElement, dialog].map(box => box.scrollWidth - box.clientWidth)"
+        assert self.page.evaluate(f"() => {overflow}") == [0, 0]

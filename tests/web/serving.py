@@ -1,0 +1,99 @@
+"""A real `gloam serve` process, and clients of it."""
+
+import json
+import os
+import subprocess
+import tempfile
+from contextlib import ExitStack, contextmanager
+
+import httpx2
+
+from gloam.campaign.access import mint
+from gloam.campaign.desk import Desk
+from tests.support import GLOAM
+
+
+class Server:
+    def __init__(self, folder, campaign=None, *options):
+        self.folder, self.campaign, self.options = folder, campaign, options
+        self.port = 0
+        self._clients = ExitStack()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self._clients.close()
+        self.stop()
+
+    def start(self):
+        """On any port at first, and on the same one after `stop`."""
+        named = ["-c", str(self.campaign)] if self.campaign else []
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self.process = subprocess.Popen(
+            [GLOAM, "serve", "--json", "--port", str(self.port), *named, *self.options],
+            cwd=self.folder,
+            env={key: value for key, value in os.environ.items() if key != "GLOAM_CAMPAIGN"},
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+        )
+        self.said = json.loads(self.process.stdout.readline())
+        self.url, self.gm_token = self.said["url"], self.said["gm_token"]
+        self.port = int(self.url.rpartition(":")[2])
+
+    def stop(self):
+        """Fails if the server logged anything, which it does only for a fault of its own."""
+        self.process.terminate()
+        printed = self.process.communicate(timeout=30)[0]
+        with self._errors:
+            self._errors.seek(0)
+            assert (printed + self._errors.read()).decode() == ""
+
+    def token(self, name=None, role="player"):
+        with Desk(self.campaign) as desk, desk.sitting(writing=True) as sitting:
+            return mint(sitting, role, name and sitting.world.named(name).id)
+
+    def link(self, token=None):
+        return f"{self.url}/join#{token or self.gm_token}"
+
+    def client(self, **headers):
+        client = httpx2.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
+        return self._clients.enter_context(client)
+
+    def api(self, token=None):
+        return self.client(Authorization=f"Bearer {token or self.gm_token}")
+
+    def seat(self, token=None):
+        """A client that has joined as a browser does. Its links are relative: `seat.get("history")`."""
+        client = self.client(Origin=self.url)
+        joined = client.post("/join", data={"token": token or self.gm_token})
+        client.base_url = self.url + joined.headers["HX-Redirect"]
+        return client
+
+
+def give(api, command, **headers):
+    return api.post("/api/commands", json={"command": command}, headers=headers)
+
+
+def act(seat, line, headers=None, **fields):
+    """Types a command on a page."""
+    return seat.post("act", data={"line": line, **fields}, headers={"HX-Request": "true", **(headers or {})})
+
+
+@contextmanager
+def stream(seat):
+    """Gives a function that waits for the next change, and returns what was sent for it."""
+    with seat.stream("GET", "live?whole") as response:
+        assert response.status_code == 200
+        lines = response.iter_lines()
+
+        def next_change():
+            sent = []
+            for line in lines:
+                sent.append(line)
+                if line in ("event: changed", "event: revoked"):
+                    break
+            return "\n".join(sent)
+
+        yield next_change
