@@ -49,6 +49,7 @@ class StandIn:
         self.paths = []
         self.throttled = []  # the next request to a route with one of these names gets a 429
         self.told_to_wait = 0
+        self.unplugged = ""  # requests to the route of this name are cut off
         self.webhook_limit = 5, 0.2  # requests in so many seconds; Discord's is given only in its headers
         self._not_before = defaultdict(float)
         self._windows = {}
@@ -99,6 +100,9 @@ class StandIn:
         self.paths.append(name)
         if name is None:
             return self._refuse([f"no route for {request.method} {request.path}"])
+        if name == self.unplugged:
+            request.transport.abort()
+            return web.Response()
         if name == "gateway":
             return await handler(request)
         if not token and request.headers.get("Authorization") != f"Bot {TOKEN}":

@@ -15,6 +15,7 @@ from gloam.engine.dice import ROLLED_MARK, Die, Hand, NeedsRoll, random_face
 from gloam.engine.refusal import Refusal
 
 MOST_HELD = 10  # for one user
+DONE_ALREADY = structs.replace(notice("That has been done already. /do makes it again."), spent=True)
 
 
 class Held(Struct, frozen=True):
@@ -32,7 +33,7 @@ def act(visit: Visit, request: Request, *, key: str = "", first: Request | None 
     receipt = f"{KEY}/{key or visit.call.id}"
     with visit.desk.sitting():
         if visit.desk.ledger.receipts.find(receipt):
-            return structs.replace(notice("That has been done already. /do makes it again."), spent=True)
+            return DONE_ALREADY
     try:
         reply = visit.desk.handle(request, visit.actor, key=receipt, link=visit.call.link)
     except NeedsRoll as wanted:
@@ -41,6 +42,10 @@ def act(visit: Visit, request: Request, *, key: str = "", first: Request | None 
             raise
         fixed = structs.replace(request, if_revision=wanted.revision)
         return _ask(visit, Held(first or request, fixed, key, wanted.die, later), wanted.message)
+    except Refusal as refusal:
+        if refusal.code != "reused-key":
+            raise
+        return DONE_ALREADY  # another button of the same row got in first
     assert isinstance(reply, Reply)
     if request.dry_run:
         return _preview(visit, request, reply)

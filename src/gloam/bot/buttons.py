@@ -33,7 +33,7 @@ class Buttons:
         ]
 
     def offer(self, character: int, offer: Offer) -> Iterator[Button]:
-        for counts in islice(product(*(range(most + 1) for most in offer.counts.values())), 1, BUTTONS):
+        for counts in islice(product(*(range(most + 1) for most in offer.counts.values())), 1, BUTTONS + 2):
             used = {name: count for name, count in zip(offer.counts, counts, strict=True) if count}
             for move in offer.moves:
                 label = f"{move}: {', '.join(f'{count} {name}' for name, count in used.items())}"

@@ -38,6 +38,7 @@ class Bot(discord.Client):
         )
         self.shelf = shelf
         self.report = report
+        self.online = False
         # Two pools, so that typing in a channel whose file is locked holds up no one's commands.
         self.workers = ThreadPoolExecutor(WORKERS)
         self.completers = ThreadPoolExecutor(WORKERS)
@@ -76,10 +77,15 @@ class Bot(discord.Client):
         log.exception("Gloam failed on something from Discord. Please report this.")
 
     async def on_connect(self) -> None:
+        self.online = True
         self.report(f"Connected to Discord as {self.user}.")
 
-    async def on_resumed(self) -> None:
-        self.report("The connection dropped, and is back.")
+    on_resumed = on_connect
+
+    async def on_disconnect(self) -> None:
+        if self.online and not self.is_closed():
+            self.report("The connection to Discord dropped. Trying again…")
+        self.online = False
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         try:

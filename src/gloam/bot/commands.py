@@ -169,6 +169,8 @@ COMMANDS = SHARED | {
             _who("The character."),
             Slot("sessions", "How many game sessions ahead.", "number"),
             Slot("habits", "Ready-made habits, in place of those in the log.", completes="habits"),
+            Slot("vs", "Other house rules to compare, as setting=value with spaces between."),
+            Slot("simulate", "Estimate with seeded dice, where counting is too much.", "flag"),
         ),
     ),
     "recap": Command(

@@ -7,11 +7,12 @@ from typing import Any
 from msgspec import structs
 
 from gloam.bot import drawing
-from gloam.bot.posts import BUTTONS, Post, Response, notice, plain
+from gloam.bot.posts import BUTTONS, Post, Response, bold, notice, plain
 from gloam.bot.shelf import Visit
 from gloam.bot.telling import Teller
 from gloam.campaign.actor import AUDIENCE, Actor
 from gloam.campaign.dispatch import answer
+from gloam.campaign.forecast import USUAL, Question, Trial, forecast
 from gloam.campaign.language.request import ENTRY_NUMBER, Request
 from gloam.campaign.view.replies import Log, Moves, Proposals, RulesInForce, Standing
 from gloam.campaign.view.standing import standing
@@ -19,6 +20,7 @@ from gloam.engine.refusal import Refusal
 from gloam.exchange.markup import Markup
 from gloam.exchange.recap import recap_pieces
 from gloam.exchange.span import Span
+from gloam.odds.wording import summary
 
 MARKUP = Markup(plain, "**{}**\n", "\n**{}**\n", "**{}**", "*{}*", "• {}\n")
 
@@ -34,6 +36,17 @@ def recap(visit: Visit, given: Mapping[str, Any]) -> Response:
             return Post("".join(recap_pieces(sitting, Span(session), MARKUP)).split("\n"))
 
     return _shown(view, visit.actor, share=bool(given.get("share")))
+
+
+def odds(visit: Visit, given: Mapping[str, Any]) -> Response:
+    question = Question(
+        sessions=given.get("sessions", USUAL.sessions),
+        versus=(given["vs"],) if "vs" in given else (),
+        trial=Trial() if given.get("simulate") else None,
+    )
+    report = forecast(visit.desk, given["who"], visit.actor, habits=given.get("habits"), question=question)
+    heading, *rest = summary(report)
+    return Response(Post([bold(heading), *map(plain, rest)]))
 
 
 def _shown(view: Callable[[Actor], Post], actor: Actor, *, share: bool) -> Response:

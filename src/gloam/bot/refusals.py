@@ -4,12 +4,12 @@ import re
 
 from gloam.bot.commands import COMMANDS
 from gloam.bot.posts import Post, Response, plain
-from gloam.campaign.language.verbs import OPTIONS
 from gloam.engine.refusal import Refusal
 
 COLOUR = 0xE0823D
 _COMMAND = re.compile(rf"`((?:{'|'.join(COMMANDS)})\b[^`]*)`")
-_OPTION = re.compile(rf"(?<!\S)--({'|'.join(OPTIONS)})\b")
+_SLOTS = {slot.name for command in COMMANDS.values() for slot in command.slots}
+_OPTION = re.compile(rf"(?<!\S)--({'|'.join(sorted(_SLOTS, reverse=True))})\b")
 
 
 def refused(refusal: Refusal) -> Response:

@@ -19,6 +19,7 @@ from gloam.engine.refusal import Misuse
 
 OWN: dict[str, Callable[[Visit, Mapping[str, Any]], Response]] = {
     "destiny": reading.pool,
+    "odds": reading.odds,
     "recap": reading.recap,
     "unbind": setting_up.unbind,
     "gm": setting_up.gm,

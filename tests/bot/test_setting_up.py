@@ -1,0 +1,143 @@
+import shutil
+import time
+
+import pytest
+
+from gloam.campaign.actor import AUDIENCE, Forbidden
+from gloam.campaign.chat_codes import CODE_MINUTES, code_waits, mint_code
+
+UNBOUND = "No campaign is bound here."
+
+
+def test_a_code_works_once_however_it_is_typed_and_is_stored_hashed(host, new):
+    game, gm = new(), host.person(1, "Ana")
+    code = host.code(game)
+    assert code.replace("-", "").encode() not in game.path.read_bytes().replace(b"-", b"")
+    assert "wrong, used, or over 15 minutes old" in gm("bind", code="AAAA-AAAA-AAAA").private
+    assert UNBOUND in gm("show").private
+    assert "as GM" in gm("bind", code=code.lower().replace("-", " ")).public
+    other = host.person(2, "Ben", channel=102)
+    assert "wrong, used" in other("bind", code=code).private
+    assert UNBOUND in other("show").private
+
+
+def test_a_code_expires_and_only_the_gm_makes_one(new, monkeypatch):
+    desk, now = new().desk, time.time()
+    with desk.sitting(writing=True) as sitting:
+        code = mint_code(sitting)
+        for seconds, waits in ((CODE_MINUTES * 60 - 5, True), (CODE_MINUTES * 60 + 60, False)):
+            monkeypatch.setattr(time, "time", lambda seconds=seconds: now + seconds)
+            assert code_waits(sitting, code) is waits
+        mint_code(sitting)
+        assert len(desk.ledger.bindings.under("")) == 1
+    with desk.sitting(AUDIENCE) as sitting, pytest.raises(Forbidden):
+        mint_code(sitting)
+
+
+def test_one_server_never_reaches_the_campaign_of_another(seat, host, new):
+    t = seat()
+    proposal = t.ben("do", who="Kira", move="lie")
+    abroad = t.gm.but(server=200)  # the same user, and even the same channel number
+    assert UNBOUND in abroad("show").private
+    assert UNBOUND in abroad.but(channel=7, parent=101)("undo").private
+    assert abroad.choices("do", who="") == []
+    assert "another Discord server" in abroad("bind", code=host.code(t.game)).private
+
+    theirs = new("d20")
+    theirs("add Vex")
+    abroad("bind", code=host.code(theirs))
+    assert abroad.values("show", who="") == ["Vex"]
+    assert t.gm.values("show", who="") == ["Kira", "Dax"]
+    assert "no name" in abroad("do", who="Kira", move="lie").private
+    assert "bound here before" in abroad.press(proposal, "Approve 1").private
+    assert t.game("show")["revision"] == 2
+
+
+def test_a_thread_follows_its_channel_unless_it_is_bound_itself(seat, host, new):
+    t, side = seat(), new()
+    side("add Vex")
+    thread = t.gm.but(channel=555, parent=101)
+    assert thread.values("show", who="") == ["Kira", "Dax"]
+    assert "follows its channel" in thread("unbind").private
+    assert "Another campaign is bound here" in t.gm("bind", code=host.code(side)).private
+    thread("bind", code=host.code(side))
+    host.restart()
+    assert (thread.values("show", who=""), t.gm.values("show", who="")) == (["Vex"], ["Kira", "Dax"])
+
+
+def test_the_gm_is_a_user_or_a_role(seat):
+    t = seat()
+    keeper = t.oz.but(roles=(77,))
+    assert t.ben("gm", user=t.ben).private == "Only the GM may use /gm."
+    assert "can only watch" in keeper("start").private
+    assert "leave no GM" in t.gm("gm", user=t.gm, remove=True).private
+    assert "everyone in the server" in t.gm("gm", role=100).private
+    assert t.gm("gm").private == "Give a user or a role."
+    assert t.gm("gm", role=77).public == "GM: «1», «&77»"
+    assert keeper("gm", user=t.gm, remove=True).public == "GM: «&77»"
+    assert "begins" in keeper("start").public
+    for no_longer in (t.gm, t.oz):
+        assert "can only watch" in no_longer("end").private
+
+
+def test_a_player_acts_only_for_the_characters_linked_to_them(seat):
+    t = seat()
+    t.game("add Tarn npc=true")
+    assert "only for your own character" in t.ben("do", who="Dax", move="force-roll").private
+    assert "only for your own character" in t.ben("do", who="Kira,Dax", move="lie").private
+    assert t.ben("link", player=t.ben, who="Dax").private == "Only the GM may use /link."
+    for command, given in {"undo": {}, "set": {"who": "Kira", "fields": "morality=99"}, "rules": {}}.items():
+        assert t.ben(command, **given).private == f"Only the GM may use /{command}."
+    for option in ("secret", "dry_run"):
+        assert (
+            "Only the GM may use the option" in t.ben("do", who="Kira", move="lie", **{option: True}).private
+        )
+    assert "is an NPC" in t.gm("link", player=t.ben, who="Tarn").private
+    assert t.game("show")["revision"] == 3
+
+    t.gm("link", player=t.ben, who="Dax")
+    t.gm("unlink", player=t.ben, who="Kira")
+    t.gm("unlink", player=t.cat)
+    assert "no such link" in t.gm("unlink", player=t.cat).private
+    assert t.oz("players").private == "GM: «1»\n«2»: Dax"
+    assert "Dax: Roll Force dice" in t.ben("do", who="Dax", move="force-roll").public
+    assert "can only watch" in t.cat("do", who="Dax", move="force-roll").private
+
+
+def test_a_backup_beside_the_campaign_is_not_played_in(seat, host, tmp_path):
+    t = seat()
+    code = host.code(t.game)
+    backup = shutil.copy(t.game.path, tmp_path / "a-backup.gloam")
+    kept = backup.read_bytes()
+    host.restart()
+    t.gm.but(channel=102)("bind", code=code)
+    t.gm.but(channel=102)("do", who="Kira", move="lie")
+    t.gm("do", who="Kira", move="lie")
+    assert (t.game["Kira"]["conflict"], backup.read_bytes() == kept) == (2, True)
+
+
+def test_a_renamed_file_is_bound_again_and_keeps_its_players(seat, gloam, tmp_path):
+    t = seat()
+    t.game.desk.close()
+    t.game.path.rename(tmp_path / "renamed.gloam")
+    assert UNBOUND in t.gm("show").private
+    t.gm("bind", code=gloam("bot", "--code").stdout.split("code:")[1].split()[0])
+    assert "Morality 50" in t.ben("show").private
+
+
+def test_the_host_frees_a_campaign_for_another_server(seat, host, gloam):
+    t = seat()
+    assert gloam("bot", "--unbind").returncode == 0
+    assert UNBOUND in t.gm("show").private
+    abroad = host.person(9, "Zed", server=200)
+    abroad("bind", code=host.code(t.game))
+    assert abroad("players").private == "GM: «9»"
+
+
+def test_a_damaged_file_is_named_without_the_hosts_folders(seat, tmp_path):
+    t = seat()
+    t.game.path.write_bytes(t.game.path.read_bytes()[:5000])
+    assert UNBOUND in t.gm.but(channel=102)("show").private
+    told = t.ben("show").private
+    assert told.startswith("campaign.gloam is damaged")
+    assert tmp_path.name not in told

@@ -1,0 +1,111 @@
+"""`gloam bot` as a process, always with the stand-in in Discord's place."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from tests.bot.people import Person, wait_until
+from tests.bot.stand_in import TOKEN
+
+REDIRECTED = """
+import discord.gateway, discord.http, yarl
+discord.http.Route.BASE = {api!r}
+discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL({gateway!r})
+"""
+WITHOUT_THE_EXTRA = "import sys; sys.modules['discord'] = sys.modules['aiohttp'] = None"
+# A test run in the background inherits an order to ignore Ctrl+C.
+MAIN = """
+import signal; signal.signal(signal.SIGINT, signal.default_int_handler)
+from gloam.cli.main import main; main()
+"""
+
+
+@pytest.fixture
+def bot(discord, tmp_path):
+    with ExitStack() as stack:
+
+        def start(*words, token=None, extra=True):
+            prelude = (
+                REDIRECTED.format(api=discord.api, gateway=discord.socket_url) if extra else WITHOUT_THE_EXTRA
+            )
+            env = {key: value for key, value in os.environ.items() if not key.startswith("GLOAM_")}
+            process = subprocess.Popen(
+                [sys.executable, "-c", prelude + MAIN, "bot", *words],
+                cwd=tmp_path,
+                env=env | ({"GLOAM_DISCORD_TOKEN": token} if token else {}),
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        yield start
+
+
+def outcome(process):
+    output = " ".join(process.communicate(timeout=60)[0].split())
+    assert "Traceback" not in output
+    return process.returncode, output
+
+
+def test_it_serves_beside_the_shell_until_ctrl_c(bot, gloam, discord, tmp_path):
+    gloam("new", "ffg")
+    (tmp_path / "broken.gloam").write_text("not a campaign")
+    process = bot(token=f" {TOKEN}\n")
+    wait_until(lambda: discord.gateway.intents or process.poll())
+    gloam("add", "Kira", "-c", "campaign.gloam")
+    code = json.loads(outcome(bot("--code", "--json", "-c", "campaign.gloam", extra=False))[1])["code"]
+    gm = Person(discord, [], 1, "Ana", waits=False)
+    for command, given in (("bind", {"code": code}), ("do", {"who": "Kira", "move": "lie"})):
+        seen = gm(command, **given)
+        wait_until(lambda seen=seen: seen.public)
+    process.send_signal(signal.SIGINT)
+    status, output = outcome(process)
+    assert status == 0
+    assert "broken.gloam is not a Gloam campaign" in output
+    assert "client_id=900&scope=bot+applications.commands" in output
+    assert ("Connected to Discord as Gloam" in output, TOKEN in output) == (True, False)
+    assert "Lying for gain" in gloam("log", "-c", "campaign.gloam").stdout
+
+
+@pytest.mark.parametrize(
+    ("how", "words", "asked"),
+    [
+        ({"extra": False, "token": TOKEN}, "with its `discord` extra", []),
+        ({}, "environment variable GLOAM_DISCORD_TOKEN", []),
+        ({"token": f'"Bot {TOKEN}"'}, "the token alone", []),
+        ({"token": "an.old.token"}, "Discord rejected the token", ["me"]),
+    ],
+)
+def test_what_is_missing_or_wrong_gets_a_plain_message(bot, new, discord, how, words, asked):
+    new()
+    status, output = outcome(bot(**how))
+    assert (status, words in output, discord.paths) == (1, True, asked)
+    assert how.get("token", TOKEN) not in output
+
+
+def test_a_token_that_the_gateway_rejects(bot, new, discord):
+    new()
+    discord.gateway.token = "reset.meanwhile"
+    status, output = outcome(bot("--json", token=TOKEN))
+    assert (status, '"code":"bad-token"' in output) == (1, True)
+
+
+def test_no_campaign(bot, discord):
+    status, output = outcome(bot(token=TOKEN))
+    assert (status, "gloam new" in output, discord.paths) == (1, True, [])
+
+
+@pytest.mark.parametrize("part", ["me", "gateway"])
+def test_discord_out_of_reach(bot, new, discord, part):
+    new()
+    discord.unplugged = part
+    status, output = outcome(bot(token=TOKEN))
+    assert (status, "Discord could not be reached" in output) == (1, True)
