@@ -40,6 +40,9 @@ class Header(Struct, frozen=True):
     def fields(self) -> set[str]:
         return {column.field for column in self.columns if column.field}
 
+    def names(self) -> Column:
+        return next(column for column in self.columns if column.field == NAME)
+
 
 def squeezed(heading: str) -> str:
     """A heading as it is compared: only its letters and digits, in one case."""

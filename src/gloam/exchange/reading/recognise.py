@@ -48,7 +48,7 @@ def _recognised(data: bytes, rules: AnyRules, playing: str, encoding: str | None
         raise bad_file("It is empty. Save or export it again.")
     if re.match(r"\s*+<[?!\w]", text):
         return generators.oggdude(text)
-    if re.match(r"\s*+(\{|\[\s*+[\[\]{\"])", text):
+    if re.match(r"((```|//).*+\n)?\s*+(\{|\[\s*+[\[\]{\"])", text):
         return _from_json(json_values(text))
     return sheets.from_text(text, rules, playing)
 

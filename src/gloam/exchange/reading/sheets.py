@@ -6,22 +6,31 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any
 
 from gloam.engine import limits
-from gloam.engine.kinds import Counts, Flag, Kind, Number, Texts
-from gloam.engine.refusal import Refusal, TooMuch
+from gloam.engine.params import Params
+from gloam.engine.refusal import Refusal, TooMuch, quoted
 from gloam.engine.ruleset import AnyRules
 from gloam.exchange.cells import plain_text
-from gloam.exchange.reading.columns import HEADER_WITHIN, NAME, STAGE, Header, check_header, find_header
+from gloam.exchange.reading.columns import (
+    HEADER_WITHIN,
+    NAME,
+    STAGE,
+    Column,
+    Header,
+    check_header,
+    find_header,
+    squeezed,
+)
 from gloam.exchange.reading.found import Contents, Found, bad_file
+from gloam.exchange.reading.spellings import number_of, value_of
 from gloam.exchange.reading.workbook import Grid
 
 SEPARATORS = ",;\t|"
 BLANKS = ("", "-", "–", "—", "n/a")
-TICKS = dict.fromkeys(("1", "1.0", "y", "x", "✓", "✔"), "yes") | dict.fromkeys(("0", "0.0", "n"), "no")
+SUMS = ("total", "totals", "grandtotal", "sum", "average")
 _TOP = 200_000  # characters in which to look for the header
-_COUNT = re.compile(r"[\s,;]*+([^=]{1,200}?)\s*[=:\s]\s*(\d{1,9})\s*(?:[,;\n]|\Z)")
+_RULED_LINE = re.compile(r"\s*|[-=:`\s]{3,}")
 
 
 def from_text(text: str, rules: AnyRules, playing: str) -> Contents:
@@ -29,13 +38,16 @@ def from_text(text: str, rules: AnyRules, playing: str) -> Contents:
     for separator in SEPARATORS:
         top: Grid = []
         with suppress(csv.Error):
-            top.extend(islice(_reader(text[:_TOP], separator, strict=False), HEADER_WITHIN))
+            top.extend(
+                islice(_reader(io.StringIO(text[:_TOP], newline=""), separator, strict=False), HEADER_WITHIN)
+            )
         if header := find_header(top, rules.add_fields):
             headers[separator] = header
     if not headers:
         raise _no_header(rules)
     separator = max(headers, key=lambda mark: (len(headers[mark].fields()), len(headers[mark].columns)))
-    return _party(headers[separator], _rows(text, separator, headers[separator].row), rules, playing)
+    header = headers[separator]
+    return _party(header, _rows(text, separator, header.row), rules, playing, decimal_comma=separator == ";")
 
 
 def from_workbook(sheets: dict[str, Grid], rules: AnyRules, playing: str) -> Contents:
@@ -57,19 +69,18 @@ def _no_header(rules: AnyRules) -> Refusal:
     )
 
 
-def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
-    return csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
-    )
+def _reader(lines: io.StringIO, separator: str, *, strict: bool) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _rows(text: str, separator: str, after: int) -> Iterator[list[str]]:
-    """Read strictly, since an unclosed quote would swallow the rows below it."""
-    number = 0
+    """Those below the header are read strictly, since an unclosed quote would swallow the rest."""
+    lines, number = io.StringIO(text, newline=""), after
     try:
-        for number, cells in enumerate(_reader(text, separator, strict=True), 1):
-            if number > after:
-                yield cells
+        list(islice(_reader(lines, separator, strict=False), after))
+        for cells in _reader(lines, separator, strict=True):
+            number += 1
+            yield cells
     except csv.Error:
         raise bad_file(
             f"Row {number + 1} has a stray double quote, or a huge cell. Put quotes round a whole cell, "
@@ -77,64 +88,58 @@ def _rows(text: str, separator: str, after: int) -> Iterator[list[str]]:
         ) from None
 
 
-def _party(header: Header, rows: Iterable[list[str]], rules: AnyRules, playing: str) -> Contents:
+def _party(
+    header: Header, rows: Iterable[list[str]], rules: AnyRules, playing: str, *, decimal_comma: bool = False
+) -> Contents:
     check_header(header, rules, playing)
     contents, headings = Contents("a party sheet"), [column.heading for column in header.columns]
+    fields = rules.add_fields
     unknown = {column for column in header.columns if column.heading and not column.field}
     for number, cells in enumerate(rows, header.row + 1):
         if number > limits.ROWS or len(contents.found) > limits.CHARACTERS:
             raise TooMuch(f"It has over {limits.CHARACTERS:,} characters or {limits.ROWS:,} rows. Trim it.")
-        if not "".join(cells).strip() or (cells := [cell.strip() for cell in cells]) == headings:
+        if _RULED_LINE.fullmatch("".join(cells)) or (cells := [cell.strip() for cell in cells]) == headings:
             continue
         if any(cells[len(headings) :]):
             raise bad_file(
                 f"Row {number} has more cells than the header. Put quotes round any cell that holds a "
                 "comma or a semicolon, or give the last column a heading."
             )
-        filled = [
-            pair for pair in zip(header.columns, cells, strict=False) if pair[1].casefold() not in BLANKS
-        ]
-        unknown.update(column for column, _ in filled if not column.field)
-        found = Found("", {}, row=number)
-        for column, cell in filled:
-            found.columns[f"{column.field}.{column.key}".rstrip(".")] = str(column)
-            if column.field == NAME:
-                found.name = plain_text(cell)
-            elif column.field in rules.add_fields:
-                _put(found.values, column.field, column.key, rules.add_fields[column.field].kind, cell)
-            elif column.field == STAGE:
-                found.stage = cell
+        pairs = zip(header.columns, cells, strict=False)
+        filled = {column: cell for column, cell in pairs if cell.casefold() not in BLANKS}
+        unknown.update(column for column in filled if not column.field)
+        found = _row(number, filled, fields, decimal_comma)
+        found.columns[NAME] = str(header.names())
+        if _is_footer(found):
+            contents.left.append(f"row {number}, {quoted(found.name)}, which is no character")
         # A column of tick boxes fills every row below the party with "false".
-        if found.name or any(str(value).casefold() not in ("false", "no") for value in found.values.values()):
-            found.columns[NAME] = next(str(column) for column in header.columns if column.field == NAME)
+        elif found.name or any(
+            str(value).casefold() not in ("false", "no") for value in found.values.values()
+        ):
             contents.found.append(found)
     contents.left += (f"the column {column}" for column in header.columns if column in unknown)
     return contents
 
 
-def _put(values: dict[str, Any], field: str, key: str, kind: Kind, cell: str) -> None:
-    """Turns a spreadsheet's way of writing a value into what a command takes."""
-    text = plain_text(cell)
-    if isinstance(kind, Flag):
-        values[field] = TICKS.get(text.casefold(), text)
-    elif isinstance(kind, Number):
-        values[field] = _without_decimal_comma(text)
-    elif isinstance(kind, Texts):
-        values[field] = re.sub(r"[\r\n]+", ",", text)
-    elif key:
-        values[f"{field}.{key}"] = _without_decimal_comma(text)
-    else:
-        values[field] = _counts(text) if isinstance(kind, Counts) else text
+def _row(number: int, filled: dict[Column, str], fields: Params, decimal_comma: bool) -> Found:
+    found = Found("", {}, row=number)
+    for column, cell in filled.items():
+        path, text = f"{column.field}.{column.key}" if column.key else column.field, plain_text(cell)
+        found.columns[path] = str(column)
+        if column.field == NAME:
+            found.name = text
+        elif column.key:
+            found.values[path] = number_of(text, decimal_comma=decimal_comma)
+        elif column.field in fields:
+            found.values[path] = value_of(fields[path].kind, text, decimal_comma=decimal_comma)
+        elif column.field == STAGE:
+            found.stage = text
+    return found
 
 
-def _without_decimal_comma(text: str) -> str:
-    return re.sub(r"^([^,.]+),00?$", r"\1", text)
-
-
-def _counts(text: str) -> dict[str, str] | str:
-    """`languages=40, history=20`. Anything else stays text, for the field to refuse."""
-    counts: dict[str, str] = {}
-    at = 0
-    while len(counts) <= limits.ITEMS and (pair := _COUNT.match(text, at)):
-        counts[pair[1]], at = pair[2], pair.end()
-    return counts if at == len(text) or len(counts) > limits.ITEMS else text
+def _is_footer(found: Found) -> bool:
+    """A remark, or sums under the party. A character of such a name has a stage, a flag or a text too."""
+    if found.name.startswith("#"):
+        return not found.values
+    sums = all(re.fullmatch(r"[-\d.,]+", str(value)) for value in found.values.values())
+    return squeezed(found.name) in SUMS and sums and not found.stage

@@ -39,9 +39,9 @@ def main() -> None:
             resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     try:
         sheets = _sheets(sys.stdin.buffer.read())
-    except MemoryError:
-        raise
-    except BaseException:  # a panic in the library is no Exception
+    except BaseException as error:  # a panic in the library is no Exception
+        if isinstance(error, MemoryError) or "limit exceeded" in str(error):
+            raise
         sheets = None
     if len(answer := json.dumps(sheets)) > 2 * limits.FILE_BYTES:
         raise MemoryError

@@ -1,0 +1,45 @@
+"""From a spreadsheet's spelling of a value to a command's. The field refuses what is still unclear."""
+
+import re
+import unicodedata
+
+from gloam.engine import limits
+from gloam.engine.kinds import Counts, Flag, Kind, Number, Texts
+
+TICKS = dict.fromkeys(("1", "1.0", "y", "x", "✓", "✔"), "yes") | dict.fromkeys(("0", "0.0", "n"), "no")
+_COUNT = re.compile(r"[\s,;]*+([^=]{1,100}?)(?: ?[=:] ?| )(\d{1,9}) ?(?:[,;\n]|\Z)")
+
+
+def value_of(kind: Kind, text: str, *, decimal_comma: bool) -> str | dict[str, str]:
+    if isinstance(kind, Flag):
+        return TICKS.get(text.casefold(), text)
+    if isinstance(kind, Number):
+        return number_of(text, decimal_comma=decimal_comma)
+    if isinstance(kind, Texts):
+        return re.sub(r"[\r\n]+", ",", text)
+    return _counts(text) if isinstance(kind, Counts) else text
+
+
+def number_of(text: str, *, decimal_comma: bool) -> str:
+    """`1.500` stays, and so does `1,500` where commas mark decimals: either could be one and a half."""
+    number = unicodedata.normalize("NFKC", text[:30]).replace("−", "-")
+    grouping = "[ ']" if decimal_comma else "[ ',]"
+    if re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}({grouping}\d{{3}})+([.,]00?)?", number):
+        return re.sub(r"[.,]00?$|[ ',]", "", number)
+    if plain := re.fullmatch(r"([+-]?\d{1,18})(?:[.,](?:0{1,2}|0{4,}))?", number):
+        return plain[1]
+    if (
+        re.fullmatch(r"[+-]?\d[.,]?\d*[eE]\+?0?\d", number)
+        and (value := float(number.replace(",", "."))).is_integer()
+    ):
+        return str(int(value))
+    return text
+
+
+def _counts(text: str) -> dict[str, str] | str:
+    """`languages=40, history 20`."""
+    counts: dict[str, str] = {}
+    at = 0
+    while len(counts) <= limits.ITEMS and (pair := _COUNT.match(text, at)):
+        counts[pair[1]], at = pair[2], pair.end()
+    return counts if at == len(text) or len(counts) > limits.ITEMS else text
