@@ -57,6 +57,13 @@ def test_a_player_is_offered_nothing_of_the_gms(seat):
     assert t.ben.values("odds", who="") == t.oz.values("do", who="") == []
 
 
+def test_what_was_typed_in_full_comes_first(seat):
+    t = seat()
+    t.game.campaign.run("add Kir\n" + "do Kira lie\n" * 250)
+    assert t.gm.values("do", who="kir") == ["Kir", "Kira"]
+    assert t.gm.values("void", entry="2")[:2] == [2, 253]
+
+
 def test_a_crowd_and_long_names_keep_within_the_limits(seat):
     t = seat()
     t.game.campaign.run("\n".join(f"add {'Long' * 24}{number:03}" for number in range(40)))

@@ -1,7 +1,7 @@
 """The choices that Discord lists under an option while it is being typed."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from gloam.bot.commands import COMMANDS, LABEL_MARK, SHARED, Slot, words_of
@@ -10,7 +10,7 @@ from gloam.bot.posts import CHOICE, CHOICES, Call, clipped, length
 from gloam.bot.shelf import Shelf
 from gloam.campaign.language.hints import next_words
 from gloam.campaign.language.names import TABLE, find_ids, is_table
-from gloam.campaign.language.request import Request
+from gloam.campaign.language.request import ENTRY_NUMBER, Request
 from gloam.campaign.permissions import check_request
 from gloam.campaign.sitting import Sitting
 from gloam.campaign.view.forms import moves
@@ -59,9 +59,13 @@ def _choices(
 
 
 def _matching(words: Iterable[str], typed: str) -> list[str]:
-    """Those that hold what was typed, and first those that begin with it."""
+    """Those that hold what was typed. Enter takes the first, so a whole word leads, then those it begins."""
     wanted = fold(typed)
-    return sorted((w for w in words if wanted in fold(w)), key=lambda w: not fold(w).startswith(wanted))
+
+    def rank(word: str) -> tuple[bool, bool]:
+        return fold(word.partition(LABEL_MARK)[0]) != wanted, not fold(word).startswith(wanted)
+
+    return sorted((word for word in words if wanted in fold(word)), key=rank)
 
 
 def _names(sight: Sight, command: str, typed: str) -> list[str]:
@@ -85,10 +89,13 @@ def _moves(sitting: Sitting, who: str, typed: str) -> Iterator[Choice]:
 
 
 def _entries(sitting: Sitting, typed: str) -> Iterator[Choice]:
-    for entry in islice(sitting.ledger.story.entries(backwards=True, live=True), RECENT):
-        told = told_to(sitting.sight, entry) if entry.status == "live" else None
-        if told and fold(typed) in fold(shown := f"{told.entry}{LABEL_MARK}{told.command}"):
-            yield shown, told.entry
+    story = sitting.ledger.story
+    exact = story.entry(ENTRY_NUMBER.read(typed, "entry")) if typed.isdecimal() else None
+    labelled = {}
+    for entry in filter(None, chain([exact], islice(story.entries(backwards=True, live=True), RECENT))):
+        if entry.status == "live" and (told := told_to(sitting.sight, entry)):
+            labelled[f"{told.entry}{LABEL_MARK}{told.command}"] = told.entry
+    return ((shown, labelled[shown]) for shown in _matching(labelled, typed))
 
 
 def _line(sight: Sight, before: list[str], typed: str) -> list[str]:
