@@ -4,12 +4,10 @@ import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any
-from weakref import WeakKeyDictionary
 
 from msgspec import NODEFAULT, Struct
 
 from gloam.engine import limits
-from gloam.engine.branches import Branching, TooManyBranches
 from gloam.engine.dice import Die
 from gloam.engine.kinds import Flag, Kind, Number, Text, spelled
 from gloam.engine.params import Param, Params
@@ -18,9 +16,6 @@ from gloam.engine.turn import Turn
 
 if TYPE_CHECKING:
     from gloam.engine.formula import Formula
-
-MOST_COUNTING = 1_500_000  # work, in characters of formula, over all the ways that dice can fall
-_counted: "WeakKeyDictionary[Branching, int]" = WeakKeyDictionary()
 
 
 def formula(text: str) -> "Formula":
@@ -39,18 +34,9 @@ def check_formula(text: str, path: str, names: Collection[str] | None, *, dice: 
         raise refusal.within(path) from None
 
 
-def charge(turn: Turn[Any], work: int) -> None:
-    """Gives up counting chances once a user's formulas, run for each fall of the dice, cost too much."""
-    dice = getattr(turn.dice, "otherwise", turn.dice)
-    if isinstance(dice, Branching):
-        _counted[dice] = _counted.get(dice, 0) + work
-        if _counted[dice] > MOST_COUNTING:
-            raise TooManyBranches
-
-
 def roll_dice(turn: Turn[Any], die: Die, count: int) -> int:
     """A roll whose size a user chose."""
-    charge(turn, count * count * die.sides // 8)  # working out the chance of each sum
+    turn.dice.charge(count * count * die.sides // 8)  # working out the chance of each sum
     return turn.roll(die, count)
 
 
@@ -63,7 +49,7 @@ def evaluate(turn: Turn[Any], text: str, names: Mapping[str, int], why: str) -> 
         inputs.append(f"{count if count > 1 else ''}d{sides} {total}")
         return total
 
-    charge(turn, len(text))
+    turn.dice.charge(len(text))
     value = parsed.value(names, roll)
     if turn.facts is not None and (parsed.names or parsed.dice):
         inputs += [f"{name} {int(names[name])}" for name in parsed.names if name in names]

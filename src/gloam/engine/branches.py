@@ -14,6 +14,8 @@ Options = tuple[tuple[Any, float], ...]
 
 DEEPEST = 200  # rolls on one branch; each branch reruns those before it
 
+MOST_WORK = 1_500_000  # characters of users' formulas, over all the leaves of one tree
+
 
 class TooManyBranches(TooMuch):
     def __init__(self) -> None:
@@ -56,6 +58,13 @@ class Branching(Dice):
         self._taken: list[int] = []
         self.rolls = 0  # on the way to this leaf so far
         self.chance = 1.0
+        self.work = 0  # over all trees since the restart
+        self._earlier_work = 0
+
+    def charge(self, work: int) -> None:
+        self.work += work
+        if self.work - self._earlier_work > MOST_WORK:
+            raise TooManyBranches
 
     def _choose(self, options: Options) -> Any:
         depth = self.rolls
@@ -85,6 +94,7 @@ class Branching(Dice):
             if self._taken[-1] < len(self._options[-1]):
                 return True
             del self._taken[-1], self._options[-1]
+        self._earlier_work = self.work
         return False
 
 

@@ -1,5 +1,6 @@
 """Dice are handed to the rules, so that play, replay and forecasts all run the same rule code."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 
@@ -70,6 +71,9 @@ class Dice:
         """Whether one die shows `at_least` or more. A forecast takes two branches here, not one a face."""
         raise NotImplementedError
 
+    def charge(self, work: int) -> None:
+        """Counts work on users' formulas, in characters. Dice that rerun a rule put a bound on it."""
+
 
 Source = Callable[[int | None, Die], Face | None]
 """Gives the next face for a die, or None if it has none."""
@@ -131,9 +135,8 @@ class Kept:
 
 
 def random_face(sides: int) -> int:
-    from random import SystemRandom
-
-    return SystemRandom().randint(1, sides)
+    # 128 bits make the remainder's bias too small to matter, and importing `random` slows start-up.
+    return int.from_bytes(os.urandom(16)) % sides + 1
 
 
 def roller(throw: Callable[[int], int] = random_face) -> Source:
@@ -160,6 +163,10 @@ class Faces(Dice):
                 self.record.append(face)
                 return face
         return None
+
+    def charge(self, work: int) -> None:
+        if self.otherwise:
+            self.otherwise.charge(work)
 
     def _fallback(self, who: int | None, die: Die) -> Dice:
         if self.otherwise is None:

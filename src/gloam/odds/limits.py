@@ -11,6 +11,7 @@ VERSUS = 5  # other house rules to compare
 STATES = 50_000  # ways that a character can stand between game sessions
 RUNS = 1_000_000  # futures in a simulation
 SIMULATED = 20_000_000  # moves in a simulation
+SIMULATED_FORMULA = 200_000_000  # characters of users' formulas that a simulation works through
 
 # Work is in merges of two chances. A million take about a fifth of a second.
 RULE_RUN = 25  # running a rule once

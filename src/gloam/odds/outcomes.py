@@ -84,12 +84,13 @@ class Outcomes:
         results: Spread = {}
         try:
             while True:
+                worked = dice.work
                 result = rule(turn, state)
                 number = numbers.setdefault(result, len(states))
                 if number == len(states):
                     states.append(result)
                 results[number] = results.get(number, 0.0) + dice.chance
-                effort.spent += limits.RULE_RUN * (1 + dice.rolls // 2)
+                effort.spent += limits.RULE_RUN * (1 + dice.rolls // 2) + dice.work - worked
                 if not dice.advance():
                     return results
                 if effort.spent > effort.allowed:

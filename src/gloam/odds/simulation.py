@@ -23,6 +23,10 @@ class SeededDice(Dice):
     # Only `random()` is promised to give the same numbers in every version of Python.
     def __init__(self, seed: int) -> None:
         self.draw = Random(seed).random
+        self.work = 0
+
+    def charge(self, work: int) -> None:
+        self.work += work
 
     def roll(self, who: int | None, die: Die, count: int = 1) -> int:
         return sum(int(self.draw() * die.sides) + 1 for _ in range(count))
@@ -102,6 +106,10 @@ def _future(routine: Routine, dice: SeededDice, under_way: bool) -> Iterator[Any
                     break
             for rule in rules:
                 me = rule(turn, me)
+                if dice.work > limits.SIMULATED_FORMULA:
+                    raise TooMuch(
+                        "These rules' formulas are slow to play. Ask for fewer runs or game sessions."
+                    )
         yield me
         forks = routine.session
 

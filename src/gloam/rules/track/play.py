@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gloam.engine import Die, Turn, evaluate
-from gloam.engine.amounts import charge, formula, roll_dice, span
+from gloam.engine.amounts import formula, roll_dice, span
 from gloam.engine.refusal import TooMuch
 from gloam.rules.track.checks import reads_roll
 from gloam.rules.track.settings import Deed, Outcome, Roll, Settings, Spend, titled
@@ -23,7 +23,7 @@ class Play(Sheet):
         self.work = 0
 
     def _spend_work(self, work: int) -> None:
-        charge(self.turn, work)
+        self.turn.dice.charge(work)
         self.work += work
         if self.work > MOST_WORK:
             raise TooMuch("That takes too many rolls and formulas at once. Split it into smaller amounts.")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any, Self
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from gloam import engine
 from gloam.engine import Distance, Meter, Move, Nonsense, Param, RuleSet, Stage, Turn, limits
@@ -82,6 +82,10 @@ class Track(RuleSet[definition.Settings, Any, engine.Table]):
     def _sheet(self, me: Any) -> Sheet:
         return Sheet(self.settings, self.ranks, me)
 
+    def _started(self, me: Any) -> Any:
+        """New rules do not settle the retired, who may so lack a value for a new meter."""
+        return self._sheet(me).character() if None in astuple(me) else me
+
     def create(self, values: Mapping[str, Any]) -> Any:
         return super().create({**dict.fromkeys(self.settings.meters), **values})
 
@@ -102,7 +106,13 @@ class Track(RuleSet[definition.Settings, Any, engine.Table]):
         return self._sheet(me).stage()
 
     def score(self, me: Any) -> int:
-        return int(getattr(me, self.score_name))
+        return int(getattr(self._started(me), self.score_name))
+
+    def sheet(self, me: Any) -> dict[str, Any]:
+        return super().sheet(self._started(me))
+
+    def shifted(self, me: Any, field: str, by: int) -> dict[str, Any]:
+        return super().shifted(self._started(me), field, by)
 
     def meter(self, me: Any) -> Meter:
         return self._sheet(me).meter()
