@@ -28,6 +28,9 @@ CHANGES = {
     "doubt_cap=month": "do Lord doubt by=Tal; next adventure; refused do Lord doubt by=Tal; "
     "next month; do Lord doubt by=Tal",
     "toll_percent=100": "do Lord sacrifice witness=Tal; expect Lord sense=0",
+    "deeds.slight=1": "do Rook begin-atonement; do Rook slight; expect Rook dark_points=21 atonement=none; "
+    "do Rook slight; expect Rook dark_points=47 stage=consumed",
+    "deeds.amends=-30": "do Rook begin-atonement; do Rook amends; expect Rook stage=clear atonement=none",
 }
 LISTS = {"code": "break-code", "offences": "offence"}
 
@@ -46,7 +49,7 @@ def test_the_lists_are_shown_with_their_deed(new, setting, move):
 
 
 def test_every_setting_is_tried_above(new):
-    tried = {change.split("=")[0] for change in CHANGES} | LISTS.keys()
+    tried = {change.split("=")[0].split(".")[0] for change in CHANGES} | LISTS.keys()
     assert tried == new("battlezone")("rules")["settings"].keys() - struct_params(Settings).keys()
 
 

@@ -1,11 +1,13 @@
 """Stages, moves, and what the clocks do."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec.structs import replace
 
 from gloam.engine import (
+    Deed,
     Disallowed,
     Distance,
     Flag,
@@ -86,6 +88,15 @@ class BattleZone(RuleSet[Settings, Hero, Table]):
         lists = {"offence": self.settings.offences, "break-code": self.settings.code}
         for one in super().list_moves():
             yield replace(one, guide=(*one.guide, *(f"• {item}" for item in lists.get(one.name, ()))))
+        for name, deed in self.settings.deeds.items():
+            run, params = partial(self._commit, deed), deed.params("Dark Side Points")
+            yield Move(name, deed.title(name), run, params, worth=f"{deed.price()} points")
+
+    def _commit(self, deed: Deed, turn: Turn[Any], me: Hero, amount: int | None = None) -> Hero:
+        """A deed that gives points is one infraction at its own price."""
+        if (points := deed.value(turn, amount)) <= 0:
+            return self.settle(fall.shift(turn, me, "dark_points", points))
+        return recovery.lapse(turn, fall.transgress(turn, replace(self.settings, infraction=points), me, 1))
 
     @move(
         "An evil act",

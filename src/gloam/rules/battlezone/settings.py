@@ -2,8 +2,10 @@
 
 from typing import Annotated
 
+from msgspec import field
+
 from gloam import engine
-from gloam.engine import Choice, Number, Texts, limits
+from gloam.engine import Choice, Deed, Number, Rows, Texts, limits
 
 # The source refers to both lists and gives neither, so these are Gloam's own suggestions.
 CODE = (
@@ -45,3 +47,6 @@ class Settings(engine.Settings, frozen=True, kw_only=True):
     ] = 50
     code: Annotated[tuple[str, ...], Texts("the Jedi code, shown with `break-code`")] = CODE
     offences: Annotated[tuple[str, ...], Texts("what counts against anyone, shown with `offence`")] = OFFENCES
+    deeds: Annotated[dict[str, Deed], Rows("the table's own deeds, in Dark Side Points", Deed, "amount")] = (
+        field(default_factory=dict)
+    )
