@@ -102,8 +102,10 @@ def test_it_is_only_a_track(preset):
 
 @pytest.mark.parametrize("preset", TRACKS)
 def test_the_demo_plays(new, preset):
-    answers = new(preset).campaign.run(named_rules(preset).build().demo())
-    assert sum(bool(result.changes) for answer in answers for result in answer.results) > 5
+    game = new(preset)
+    game.campaign.run(named_rules(preset).build().demo())
+    assert game["table"]["session"] == 3
+    assert game("show")["cards"][0]["meter"]["value"] > 0
 
 
 class Saga(RandomCampaign):

@@ -1,0 +1,42 @@
+"""Forecasts of tracks and house rules, against chances worked out apart from Gloam."""
+
+import json
+from math import comb, prod
+
+import pytest
+
+from tests.rules.handwritten import written
+from tests.rules.test_track_mistakes import LONG, SMALL
+
+
+def forecast(gloam, *words):
+    return json.loads(gloam("odds", "Kira", *words, "--json").stdout)
+
+
+@pytest.mark.parametrize("or_equal", [False, True])
+def test_d6(new, gloam, or_equal):
+    new(f"d6 or_equal={or_equal}")("add Kira")
+    sessions = forecast(gloam, "--habits", "cruel", "--sessions", 4)["sessions"]
+    for number, session in enumerate(sessions, 1):
+        light = prod(max(0, 7 - total - or_equal) / 6 for total in range(1, 2 * number + 1))
+        assert session["stage"].get("light", 0) == pytest.approx(light)
+        assert session["mean"]["points"] == pytest.approx(2 * number)
+
+
+def test_saga(new, gloam):
+    new("saga")("add Kira wisdom=3 force_points=0")
+    last = forecast(gloam, "--habits", "careful", "--sessions", 9)["sessions"][-1]
+    light = sum(comb(9, evils) * (1 / 3) ** evils * (2 / 3) ** (9 - evils) for evils in range(3))
+    assert last["stage"]["light"] == pytest.approx(light)
+
+
+def test_a_long_forecast_is_not_taken_for_a_runaway(new, gloam):
+    new("deep-water")("add Kira nerve=10 rum=40")
+    reply = forecast(gloam, "--habits", "reckless", "--sessions", 100)
+    assert sum(reply["sessions"][-1]["stage"].values()) == pytest.approx(1)
+
+
+def test_slow_formulas_cannot_stall_a_forecast(new, gloam, tmp_path):
+    slow = "".join(f"stages.s{number} = '{LONG} + 9'\n" for number in range(19))
+    new(written(tmp_path, f"{SMALL}{slow}deeds.doom = '1d100'"))("add Kira")
+    assert forecast(gloam, "--habits", "cruel", "--sessions", 500)["error"]["code"] == "limit"

@@ -1,0 +1,127 @@
+"""Whatever a file holds, it is played or refused, and nothing else happens."""
+
+import copy
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+import tomlkit
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gloam import Refusal
+from gloam.campaign.demo import play_demo
+from gloam.rules.house import examples, named_rules, parse_house_rules, playable_rules
+from gloam.rules.template import template
+from tests.chance import random_command, roll_through
+from tests.rules.handwritten import built, written
+from tests.rules.test_track import HONOUR
+from tests.support import new_game
+
+TRACKS = [HONOUR, *(template(named_rules(name).build(), "track") for name in ("saga", "d6", "deep-water"))]
+HOUSES = [
+    *(example.text for example in examples()),
+    *(template(house.build(), house.base) for house in playable_rules()),
+]
+ODD_VALUES = (
+    *(0, 1, -1, 7, 1000, 10**6, -(10**6), 10**7, True, False, 1.5, float("nan"), "", "none", "no", "é ß"),
+    *("1d6", "-2d4", "1-3", "5+", "1 / 0", "roll", "gain", "{", "{1}", [], [1, 2], ["a"], {}, {"a": 1}),
+)
+ODD_KEYS = ("", "a-", "_a", "a.b", "ß", "İ", "ﬁ", "9", "min", "true", "npc", "dice", "__class__", "X Y")
+
+
+def _places(table):
+    for key, value in table.items():
+        yield table, key
+        if isinstance(value, dict):
+            yield from _places(value)
+
+
+def mutated(rng, text):
+    """The file with a few keys and values dropped, renamed, swapped about or made strange."""
+    document = tomllib.loads(text)
+    for _ in range(rng.randint(1, 3)):
+        places = [place for place in _places(document) if place[1] != "extends"] or [(document, "extends")]
+        (table, key), (other, name) = rng.choice(places), rng.choice(places)
+        alike = [held[key] for held, known in places if known == key]
+        match rng.randrange(7):
+            case 0:
+                del table[key]
+            case 1:
+                table[rng.choice((*ODD_KEYS, name))] = copy.deepcopy(table[key])
+            case 2:
+                table[name] = copy.deepcopy(other[name])
+            case 3:
+                table[key] = copy.deepcopy(rng.choice(alike))
+            case 4:
+                table[key] = rng.choice(("{}", "-{}", "9 // {}", "{0} * {0} * 999")).format(name)
+            case _:
+                table[key] = copy.deepcopy(rng.choice(ODD_VALUES))
+    return "".join(f"{tomlkit.key(key).as_string()} = {_inline(value)}\n" for key, value in document.items())
+
+
+def _inline(value):
+    if not isinstance(value, dict):
+        return tomlkit.item(value).as_string()
+    return "{" + ", ".join(f"{tomlkit.key(k).as_string()} = {_inline(v)}" for k, v in value.items()) + "}"
+
+
+def accepted(rng, texts):
+    """The first mutation that reads."""
+    while True:
+        text = mutated(rng, rng.choice(texts))
+        with suppress(Refusal):
+            return text, parse_house_rules(text, "house.toml")
+
+
+def play(rng, folder, text):
+    game, names = new_game(folder / "fuzz.gloam", written(folder, text)), ["Kira", "Dax"]
+    with game.campaign:
+        game.play("add Kira\nadd Dax")
+        for _ in range(12 if game("moves Kira")["moves"] else 0):
+            words = random_command(rng, game, names)
+            with suppress(Refusal):
+                game([*words, "--dry-run"])
+            with suppress(Refusal):
+                roll_through(game, words, lambda die: rng.randint(1, die["sides"]))
+            game("show")
+        with suppress(Refusal):
+            game(f"rules --file {written(folder, accepted(rng, TRACKS)[0])}")
+        assert game("show")["ok"] and game("log")["ok"] and game("verify")["ok"]
+
+
+SEEDS = st.integers(0, 2**32).map(Random)
+
+
+@settings(max_examples=150)
+@given(SEEDS)
+def test_rules_that_are_accepted_survive_their_template(rng):
+    _, house = accepted(rng, TRACKS + HOUSES)
+    rules = house.build()
+    assert built(template(rules, house.base)).settings == rules.settings
+
+
+@settings(max_examples=40)
+@given(SEEDS)
+def test_a_track_that_is_accepted_can_be_played(rng):
+    text, house = accepted(rng, TRACKS)
+    rules = house.build()
+    hash(rules.create({}))
+    assert all(weight > 0 for steps in rules.habits().values() for step in steps for weight in step.values())
+    with TemporaryDirectory() as folder:
+        with suppress(Refusal):
+            play_demo(Path(folder, "demo.gloam"), house)
+        if rules.moves:
+            play(rng, Path(folder), text)
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(TRACKS + HOUSES), st.integers(0, 9_999), st.integers(0, 9), st.text(max_size=4))
+def test_damaged_text_is_read_or_refused(text, place, length, noise):
+    place %= len(text)
+    try:
+        parse_house_rules(text[:place] + noise + text[place + length :], "house.toml")
+    except Refusal as refusal:
+        assert refusal.message.startswith("house.toml: ")
