@@ -11,6 +11,7 @@ import pytest
 
 from gloam import Refusal
 from gloam.campaign.language.request import Request
+from gloam.engine import limits
 from gloam.exchange.exporting import Export, write_export
 from gloam.exchange.importing import import_party
 from gloam.exchange.reading.found import Upload
@@ -208,3 +209,29 @@ def ods(rows, extra=None):
             "</office:spreadsheet></office:body></office:document-content>",
         }
     )
+
+
+def ods_row(cells, repeated=1):
+    return ods(
+        [["name"]], f'<table:table-row table:number-rows-repeated="{repeated}">{cells}</table:table-row>'
+    )
+
+
+VAST = {
+    "over 20 MB": lambda: b"name\n" + b" " * limits.FILE_BYTES,
+    "JSON arrays 100,000 deep": lambda: "[" * 100_000 + "]" * 100_000,
+    "JSON objects 100,000 deep": lambda: '{"system":' * 100_000,
+    "200,000 records": lambda: "{}\n" * 200_000,
+    "300,000 XML tags": lambda: "<a>" * 300_000,
+    "50,000 characters": lambda: "name\n" + "".join(f"Clone {n}\n" for n in range(50_000)),
+    "200,000 rows": lambda: "name\n" + "\n" * 200_000 + "Kira",
+    "a name of 5,000 letters": lambda: "name\n" + "x" * 5_000,
+    "a zip bomb": lambda: zipped({"content.xml": " " * 30_000_000}),
+    "an xlsx with its last cell filled": lambda: xlsx(
+        [["name"]], extra='<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'
+    ),
+    "an ods that repeats 90 million cells": lambda: ods_row(
+        '<table:table-cell table:number-columns-repeated="90" office:value-type="float" office:value="1"/>',
+        1_000_000,
+    ),
+}

@@ -8,11 +8,10 @@ from hypothesis import strategies as st
 
 from gloam import Refusal
 from gloam.campaign.actor import AUDIENCE
-from gloam.engine import limits
 from gloam.exchange.importing import PLAIN, import_party
 from gloam.exchange.reading.found import Upload
 from tests.exchange import samples
-from tests.exchange.samples import as_bytes, bring, hyperdrive, ods, oggdude, refused, xlsx, zipped
+from tests.exchange.samples import VAST, as_bytes, bring, hyperdrive, ods, oggdude, refused, xlsx, zipped
 
 SHEET = "name,morality,npc\nKira,44,no\nVale,12,yes\n"
 
@@ -92,30 +91,6 @@ def understating_zip():
     packed = bytearray(zipped({"content.xml": " " * 30_000_000}))
     struct.pack_into("<I", packed, packed.rindex(b"PK\1\2") + 24, 100)
     return bytes(packed)
-
-
-def ods_row(cells, repeated=1):
-    return ods(
-        [["name"]], f'<table:table-row table:number-rows-repeated="{repeated}">{cells}</table:table-row>'
-    )
-
-
-VAST = {
-    "bytes": lambda: b"name\n" + b" " * limits.FILE_BYTES,
-    "arrays": lambda: "[" * 100_000 + "]" * 100_000,
-    "objects": lambda: '{"system":' * 100_000,
-    "records": lambda: "{}\n" * 200_000,
-    "tags": lambda: "<a>" * 300_000,
-    "characters": lambda: "name\n" + "".join(f"Clone {n}\n" for n in range(50_000)),
-    "rows": lambda: "name\n" + "\n" * 200_000,
-    "name": lambda: "name\n" + "x" * 5_000,
-    "zip": lambda: zipped({"content.xml": " " * 30_000_000}),
-    "far cell": lambda: xlsx([["name"]], extra='<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'),
-    "repeats": lambda: ods_row(
-        '<table:table-cell table:number-columns-repeated="90" office:value-type="float" office:value="1"/>',
-        1_000_000,
-    ),
-}
 
 
 @pytest.mark.parametrize("what", VAST)

@@ -25,6 +25,7 @@ VARIANTS = {
     "title with a stray quote": '"Dawn" Patrol\n' + CLEAN,
     "title in brackets": "[Dawn Patrol]\n" + CLEAN,
     "empty rows": "\n,,,,\n" + CLEAN.replace("\n", "\n\n , ,,,\n"),
+    "a whole sheet of empty rows": CLEAN + ",,,,\r\n" * 1_048_573,
     "tick boxes below": CLEAN + ",,,,FALSE\n",
     "repeated header": CLEAN.replace("\nDax", "\n" + CLEAN.split("\n")[0] + "\nDax"),
     "decimals": CLEAN.replace("14,", "14.0,").replace("9,", "9.00E+00,"),

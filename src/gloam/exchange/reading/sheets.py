@@ -75,7 +75,7 @@ def _reader(lines: io.StringIO, separator: str, *, strict: bool) -> Iterator[lis
 
 def _rows(text: str, separator: str, after: int) -> Iterator[list[str]]:
     """Those below the header are read strictly, since an unclosed quote would swallow the rest."""
-    lines, number = io.StringIO(text, newline=""), after
+    lines, number = io.StringIO(text.rstrip(f"{separator}\r\n"), newline=""), after
     try:
         list(islice(_reader(lines, separator, strict=False), after))
         for cells in _reader(lines, separator, strict=True):

@@ -1,0 +1,52 @@
+"""Files in and out: a restore of a long campaign, a large party, and how soon a vast file is refused."""
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.campaigns import GLOAM, build, timed, whole_process
+from benchmarks.figures import Figure
+from benchmarks.scale import MEGABYTES
+from gloam import Campaign, Refusal
+from gloam.campaign.desk import Desk
+from gloam.exchange.importing import import_party
+from gloam.exchange.reading.found import Upload
+from tests.exchange.samples import VAST, as_bytes
+
+
+def _refuse(desk, data):
+    with suppress(Refusal):
+        import_party(desk, [Upload("file", data)])
+        raise AssertionError("the file was taken")
+
+
+def _round_trips(folder):
+    for entries, characters in ((10_000, 200), (100_000, 2_000)):
+        large = build(folder / f"{entries}.gloam", entries, characters)
+        Campaign.create(empty := folder / f"{entries}-party.gloam", "ffg").close()
+        whole, party = folder / "all.json", folder / "party.csv"
+        for job, words in {
+            "export json": ("export", "-o", whole, "-c", large),
+            "restore": ("restore", whole, "-c", folder / f"{entries}-again.gloam"),
+            "backup": ("backup", "-c", large),
+            "export the party": ("export", "--party", "-o", party, "-c", large),
+            "import the party": ("import", party, "-c", empty),
+        }.items():
+            cost = whole_process(GLOAM, *words)
+            what = f"{job}: {entries:,} entries, {characters:,} characters"
+            yield Figure(what, str(cost), f"{MEGABYTES} MB", cost.megabytes < MEGABYTES)
+
+
+def _refusals(folder):
+    Campaign.create(folder / "empty.gloam", "ffg").close()
+    with Desk(folder / "empty.gloam") as desk:
+        for what, make in VAST.items():
+            seconds = timed(partial(_refuse, desk, as_bytes(make())))
+            yield Figure(f"refuse an import: {what}", f"{seconds:.2f} s", "1 s", seconds < 1)
+
+
+def measure():
+    with TemporaryDirectory() as name:
+        yield from _refusals(Path(name))
+        yield from _round_trips(Path(name))
