@@ -35,6 +35,7 @@ def environment(name, extras=""):
         run(sys.executable, "-m", "venv", "--clear", folder)
         install = ("install", "--quiet", "--constraint", "constraints.txt", "--editable", f".{extras}")
         run(programs / "python", "-m", "pip", *install, cwd=ROOT, stdout=sys.stderr)
+        run(programs / "python", "-m", "compileall", "-q", ROOT / "src")
         stamp.write_bytes(wanted)
     return programs
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -46,7 +46,7 @@ def struct_params(struct: type[Struct]) -> Params:
     return _struct_params(struct)
 
 
-@cache
+@lru_cache(maxsize=512)
 def _struct_params(struct: Any) -> Params:
     fields = {field.name: field for field in msgspec.structs.fields(struct)}
     order = (name for owner in struct.__mro__ for name in getattr(owner, "__annotations__", ()))
@@ -100,8 +100,17 @@ def overlay(current: S, given: Mapping[str, object], within: str = "") -> S:
 
 def plain_values(struct: Struct) -> dict[str, Any]:
     """A struct's declared fields as JSON shows them."""
-    params = struct_params(type(struct))
-    return {name: param.kind.plain(getattr(struct, name)) for name, param in params.items()}
+    return {
+        name: plain(getattr(struct, name)) if plain else getattr(struct, name)
+        for name, plain in _plain_forms(type(struct))
+    }
+
+
+@lru_cache(maxsize=512)
+def _plain_forms(struct: Any) -> list[tuple[str, Callable[[Any], Any] | None]]:
+    """Most kinds show a value as it is, and every move compares two sheets, so those calls are left out."""
+    kinds = ((name, param.kind) for name, param in struct_params(struct).items())
+    return [(name, None if type(kind).plain is Kind.plain else kind.plain) for name, kind in kinds]
 
 
 class Rows(Kind, frozen=True):

@@ -143,9 +143,16 @@ class RuleSet(Generic[S, C, T]):
 
     def move_words(self, *, on_table: bool = False) -> dict[str, Move]:
         """A character's moves, or the table's, under every spelling."""
-        moves = [move for move in self.moves.values() if move.on_table == on_table]
-        named = {move.name: move for move in moves}
-        return named | {alias: move for move in moves for alias in move.aliases if alias not in named}
+        return self._move_words[on_table]
+
+    @cached_property
+    def _move_words(self) -> dict[bool, dict[str, Move]]:
+        words: dict[bool, dict[str, Move]] = {False: {}, True: {}}
+        for move in self.moves.values():
+            words[move.on_table][move.name] = move
+            for alias in move.aliases:
+                words[move.on_table].setdefault(alias, move)
+        return words
 
     def why_not(self, me: Any, move: Move) -> str | None:
         """Why a character (or, for its moves, the table) cannot make a move now, whatever the arguments."""

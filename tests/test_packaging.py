@@ -1,0 +1,62 @@
+"""Gloam installed as users install it, and a rule set installed beside it. Nothing is downloaded."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import ROOT
+
+PIP = (sys.executable, "-m", "pip", "--quiet")
+OFFLINE = ("--no-deps", "--no-index", "--no-build-isolation")
+
+
+def install(what, folder):
+    subprocess.run([*PIP, "install", *OFFLINE, "--target", folder, what], check=True)
+    return {"PYTHONPATH": str(folder)}
+
+
+@pytest.fixture
+def repository(tmp_path):
+    folder = tmp_path / "repository"
+    shutil.copytree(ROOT / "src", folder / "src")
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, folder)
+    git = ("git", "-C", folder, "-c", "user.name=Gloam", "-c", "user.email=gloam@example.org")
+    for words in ("init -q", "add .", "commit -q --no-gpg-sign -m Release"):
+        subprocess.run([*git, *words.split()], check=True)
+    return folder
+
+
+def shipped(package):
+    files = (path for path in package.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {path.relative_to(package) for path in files}
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_an_installed_copy_is_whole_and_plays(gloam, repository, tmp_path, way):
+    what = f"git+{repository.as_uri()}"
+    if way == "wheel":
+        subprocess.run([*PIP, "wheel", *OFFLINE, "--wheel-dir", tmp_path, repository], check=True)
+        (what,) = tmp_path.glob("*.whl")
+    site = tmp_path / "site"
+    env = install(what, site)
+    assert shipped(site / "gloam") == shipped(ROOT / "src/gloam")
+    demo = subprocess.run([site / "bin/gloam", "demo", "saga"], cwd=tmp_path, env=env, capture_output=True)
+    assert b"Game session 2" in demo.stdout, demo.stderr
+
+
+def test_another_package_adds_a_rule_set(gloam, tmp_path):
+    env = install(ROOT / "tests/plugin", tmp_path / "site")
+    assert "Every sin" in gloam("new", "--help", env=env).stdout
+    assert gloam("new", "karma", "doom=6", env=env).returncode == 0
+    script = "add Ash\ndo Ash sin --roll 3\ndo Ash sin --dry-run\namend 2 do Ash sin --roll 4\nshow\nverify"
+    replies = [*map(json.loads, gloam("run", "-", "--json", input=script, env=env).stdout.splitlines())]
+    assert replies[2]["chances"] == {"Ash": {"free": 0.5, "doomed": 0.5}}
+    assert replies[4]["characters"]["Ash"]["debt"] == 4
+    (tmp_path / "habits.toml").write_text('rules = "karma"\n[[step]]\none_of = [{ do = "sin" }]')
+    forecast = json.loads(gloam("odds", "--habits", "habits.toml", "--sessions", 2, "--json", env=env).stdout)
+    assert forecast["sessions"][1]["stage"]["doomed"] == pytest.approx(10 / 16)
+    assert "karma" in gloam("show").stderr
