@@ -1,0 +1,59 @@
+"""The manual is true: its examples run, its tables match the declarations, and its links lead somewhere."""
+
+import re
+import shlex
+
+import pytest
+
+from tests.reference import PAGES, brought_up_to_date
+from tests.support import ROOT
+
+BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
+TEXTS = {str(page.relative_to(ROOT)): page.read_text(encoding="utf-8") for page in PAGES}
+
+
+def squeezed(text):
+    return " ".join(text.split())
+
+
+def run_example(gloam, folder, example):
+    line, *shown = example.splitlines()
+    program, *words = shlex.split(line, comments=True)
+    assert program == "gloam", line
+    target = words[-1] if words[-2:-1] == [">"] else None
+    done = gloam(*(words[:-2] if target else words))
+    assert done.returncode == line.endswith("# refused"), (line, done.stderr)
+    if target:
+        (folder / target).write_text(done.stdout, encoding="utf-8")
+    output = squeezed(done.stdout + done.stderr)
+    for wanted in shown:
+        pattern = ".*".join(re.escape(squeezed(part)) for part in wanted.split("…"))
+        assert re.search(pattern, output), f"{line}\nshould show: {wanted}\n{done.stdout}{done.stderr}"
+
+
+@pytest.mark.parametrize(
+    "page", [page for page, text in TEXTS.items() if re.search("```(console|python)", text)]
+)
+def test_the_examples_run(gloam, tmp_path, monkeypatch, page):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, title, body in BLOCK.findall(TEXTS[page]):
+        if title:
+            (tmp_path / title).write_text(body, encoding="utf-8")
+        elif language == "python":
+            exec(body, names)
+        elif language == "console":
+            for example in re.split(r"^\$ ", body, flags=re.MULTILINE)[1:]:
+                run_example(gloam, tmp_path, example)
+
+
+@pytest.mark.parametrize("page", [page for page, text in TEXTS.items() if "<!-- reference" in text])
+def test_the_tables_match_the_declarations(page):
+    assert TEXTS[page] == brought_up_to_date(TEXTS[page]), "Run `python -m tests.reference`."
+
+
+def test_every_link_leads_somewhere_and_every_page_is_listed():
+    for page, text in TEXTS.items():
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", BLOCK.sub("", text)):
+            assert (ROOT / page).parent.joinpath(target).exists(), (page, target)
+        assert page == "README.md" or f"]({page})" in TEXTS["README.md"]
