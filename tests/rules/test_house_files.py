@@ -55,6 +55,8 @@ def test_a_closing_formula_keeps_destiny_and_triggers(new, tmp_path):
         CLEAN.replace("lie", "Lie").replace("ones-digit", "Ones digit").replace("die", "DIE"),
         CLEAN.replace("6", '"6"').replace("false", '"no"'),
         CLEAN.replace("die = 6", "[settings]\ndie = 6.0"),
+        CLEAN.replace("6", '"D6"'),
+        CLEAN.replace("\n", "\r").replace(" ", "\xa0"),
         "# Ours.\n\n" + CLEAN.replace("\n", "  \n\n\t").rstrip(),
     ],
 )
@@ -106,6 +108,7 @@ def test_several_can_be_extended_at_once():
         (FFG + "dark at = 3", ["line 2", "no spaces"]),
         (FFG + "die = 4\ndie = 6\n", ["line 3", "given twice"]),
         (FFG + "die = 4\nDie = 6", ["given twice"]),
+        ("```toml\n" + FFG, ["line 1", "Delete that line"]),
         ("extends = “ffg”", ["straight quotes"]),
         ('extend = "ffg"', ["Did you mean extends"]),
         ('extends = "ffg-bok"', ["mean ffg-book"]),

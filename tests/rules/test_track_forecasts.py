@@ -30,6 +30,13 @@ def test_saga(new, gloam):
     assert last["stage"]["light"] == pytest.approx(light)
 
 
+def test_ready_made_habits_follow_house_rules(new, gloam):
+    game = new("harmony trigger=off deeds.lie=false")
+    game("add Kira")
+    after = forecast(gloam, "--habits", "saintly", "--sessions", 1)["sessions"][0]
+    assert after["mean"]["morality"] == pytest.approx(50 + (1 + 2 + 5) / 3)
+
+
 def test_a_long_forecast_is_not_taken_for_a_runaway(new, gloam):
     new("deep-water")("add Kira nerve=10 rum=40")
     reply = forecast(gloam, "--habits", "reckless", "--sessions", 100)

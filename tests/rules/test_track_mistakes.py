@@ -13,6 +13,8 @@ SMALL = TRACK + "meters.score = {}\nstages.calm = 0\ndeeds.sin = 1\n"
     [
         (TRACK, ["needs a meter", "[meters.score]"]),
         (TRACK + "[meters.score]", ["needs a stage"]),
+        (TRACK + "meters.score = {}\nstages.calm = 0", ["needs a deed"]),
+        (TRACK + "[meters]\nscore = 10", ["Write [meters.score]", "start, low, high"]),
         (TRACK + "[meter.score]", ['"meter"', "mean meters"]),
         (SMALL + "stages.lost = { shade = 'dark' }", ["stages.lost can never be reached"]),
         (SMALL + "stages.lost = { at = 5, shade = 'drak' }", ["stages.lost.shade", "dusk", "mean dark?"]),

@@ -64,6 +64,17 @@ def minus(text: str) -> str:
     return text.replace("-", "−")
 
 
+class Sides(Number, frozen=True):
+    """A die, as `6` or `d6`."""
+
+    low: int = 1
+    high: int = limits.SIDES
+
+    def convert(self, given: object, path: str, current: Any) -> int:
+        named = re.fullmatch(r"1?d([0-9]+)", given.strip(), re.IGNORECASE) if isinstance(given, str) else None
+        return super().convert(named[1] if named else given, path, current)
+
+
 class Expression(Kind, frozen=True):
     """A formula over `names`, or empty for none. With `names` None, the rule set checks them itself."""
 

@@ -31,10 +31,15 @@ def ready_made(rules: AnyRules, name: str) -> Habits:
     known = rules.habits()
     name = pick(name, {name: name for name in known}, "habit")
     steps = (
-        tuple(Option((text,) if text else (), weight) for text, weight in step.items())
+        tuple(Option((text,) if _is_kept(rules, text) else (), weight) for text, weight in step.items())
         for step in known[name]
     )
     return Habits(f"the ready-made {name} habits", tuple(steps))
+
+
+def _is_kept(rules: AnyRules, act: str) -> bool:
+    """A deed that house rules have removed does nothing."""
+    return act.partition(" ")[0] in (*rules.move_words(), "next")
 
 
 def acts_in_words(acts: Iterable[str]) -> str:

@@ -52,6 +52,7 @@ def parse_toml(text: str) -> dict[str, Any]:
     if len(text) > limits.RULES_BYTES:
         raise TooMuch(f"It is over {limits.RULES_BYTES:,} characters long. Trim it.")
     text = text.removeprefix("\ufeff")  # a browser hands over a file's text with the mark still on
+    text = re.sub("\r\n?", "\n", text).replace("\xa0", " ")  # a forum indents with no-break spaces
     bare = re.sub(_QUOTED, "", text, flags=re.DOTALL)
     if any(key.count(".") >= _KEY_PARTS for key in re.split(r"[=,\n]", bare)):
         raise TooMuch(f"It has a key of over {_KEY_PARTS} dotted parts. Flatten it.")
@@ -83,6 +84,8 @@ def _explained(error: str, text: str) -> str:
         advice = 'Use straight quotes ("), not curly ones.'
     elif error.startswith(("Cannot overwrite", "Cannot declare", "Cannot mutate", "Duplicate")):
         advice = "That name is given twice. Keep one."
+    elif error.startswith("Invalid statement"):
+        advice = "Delete that line, or begin it with # to keep it as a remark."
     elif error.startswith("Expected '='"):
         advice = "Write NAME = VALUE, with no spaces in the name. Begin a remark with #."
     elif error.startswith(("Invalid value", "Expected newline", "Unclosed inline")):

@@ -49,6 +49,16 @@ class Example(Struct, frozen=True):
     summary: str
     text: str
 
+    def fits(self, settings: Mapping[str, Any]) -> bool:
+        """Whether it can go over these settings of its rule set, and would change them."""
+        rules = changed = default_rules(self.base).changed(settings)
+        try:
+            for layer in named_rules(self.id).additions:
+                changed = changed.changed(layer)
+            return bool(changed.checked().settings != rules.settings)
+        except Refusal:
+            return False
+
 
 def example_ids() -> list[str]:
     return sorted(file.stem for file in EXAMPLES.glob("*.toml"))
@@ -66,18 +76,7 @@ def examples() -> list[Example]:
 
 def examples_for(base: str, settings: Mapping[str, Any]) -> list[Example]:
     """Those that would change the rules which have these settings."""
-    rules = default_rules(base).changed(settings)
-    return [example for example in examples() if example.base == base and _changes(example, rules)]
-
-
-def _changes(example: Example, rules: AnyRules) -> bool:
-    changed = rules
-    try:
-        for layer in named_rules(example.id).additions:
-            changed = changed.changed(layer)
-        return bool(changed.checked().settings != rules.settings)
-    except Refusal:
-        return False
+    return [example for example in examples() if example.base == base and example.fits(settings)]
 
 
 def named_rules(rules_id: str) -> HouseRules:

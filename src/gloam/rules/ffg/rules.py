@@ -245,7 +245,8 @@ class ForceAndDestiny(RuleSet[Settings, Hero, Pool]):
         ] = None,
     ) -> Hero:
         if not closing.is_due(self.settings, me):
-            turn.say("Conflict {conflict}, so no roll", conflict=me.conflict)
+            wait = f" until {self.settings.settle_when}" if self.settings.settle_when else ""
+            turn.say("Conflict {conflict}, so no roll{wait}", conflict=me.conflict, wait=wait)
             return me
         morality = closing.closing_morality(turn, self.settings, me, die or self.settings.die)
         return replace(me, morality=morality, conflict=0, harmony=0, side=self._side_at(morality, me.side))
@@ -309,7 +310,7 @@ class ForceAndDestiny(RuleSet[Settings, Hero, Pool]):
         return PartyOutlook(self)
 
     def habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:
-        return samples.HABITS
+        return samples.habits(self.settings)
 
     def demo(self) -> str:
         return samples.DEMO

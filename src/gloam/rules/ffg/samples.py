@@ -1,5 +1,7 @@
 """Ready-made habits, and the party that the demo plays."""
 
+from gloam.rules.ffg.settings import Settings
+
 HABITS: dict[str, list[dict[str, int]]] = {
     "saintly": [{"": 3, "lie": 1}],
     "careful": [{"": 1, "lie": 2, "coercion": 1}, {"": 2, "use-force dark=1": 1}],
@@ -9,6 +11,22 @@ HABITS: dict[str, list[dict[str, int]]] = {
     ],
     "cruel": [{"assault": 2, "cruelty": 2, "murder": 1}, {"coercion": 1, "use-force dark=3": 1}],
 }
+
+
+def habits(settings: Settings) -> dict[str, list[dict[str, int]]]:
+    """Under house rules with good deeds, the saintly do one in each game session, and the careful often."""
+    good = {
+        name: 1
+        for name, deed in settings.deeds.items()
+        if not deed.ask and (deed.gives == "harmony") != deed.amount.startswith("-") and deed.amount != "0"
+    }
+    if not good:
+        return HABITS
+    return HABITS | {
+        "saintly": [*HABITS["saintly"], good],
+        "careful": [*HABITS["careful"], {"": len(good), **good}],
+    }
+
 
 DEMO = """
 add Kira strengths=Compassion weaknesses=Hatred

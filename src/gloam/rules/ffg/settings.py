@@ -6,6 +6,7 @@ from msgspec import Struct, field
 
 from gloam import engine
 from gloam.engine import Choice, Expression, Flag, Number, Rows, Text, limits
+from gloam.engine.amounts import Sides
 
 CLOSING_NAMES = ("conflict", "harmony", "morality", "dark")
 
@@ -58,7 +59,7 @@ class Settings(engine.Settings, frozen=True, kw_only=True):
         True
     )
 
-    die: Annotated[int, Number("sides of the closing die", 1, limits.SIDES)] = 10
+    die: Annotated[int, Sides("sides of the closing die")] = 10
     typed_roll: Annotated[bool, Flag("the GM types another check's result in place of the closing die")] = (
         False
     )
@@ -74,7 +75,7 @@ class Settings(engine.Settings, frozen=True, kw_only=True):
         str, Choice("how `start` picks who is triggered", ("closest", "equal", "ones-digit", "off"))
     ] = "closest"
     ties: Annotated[str, Choice("a tie for closest is rolled off, or triggers all", ("roll", "all"))] = "roll"
-    trigger_die: Annotated[int, Number("sides of the die for `closest`", 1, limits.SIDES)] = 100
+    trigger_die: Annotated[int, Sides("sides of the die for `closest`")] = 100
     trigger_factor: Annotated[int, Number("multiplies a triggered character's change", 0, 100)] = 2
     dark_flips: Annotated[int, Number("light Destiny Points that each dark character flips at `start`")] = 1
     paragon_points: Annotated[int, Number("light Destiny Points that each paragon adds at `start`")] = 1

@@ -27,6 +27,8 @@ def check_track(s: Settings) -> None:
         )
     if not any(stage.at for stage in s.stages.values()):
         raise Nonsense("A track needs a stage to begin in. Add a heading such as [stages.calm], with at = 0.")
+    if not s.deeds and not s.spends:
+        raise Nonsense("A track needs a deed. Add the heading [deeds], with a line such as lie = 1.")
     _check_names(s)
     _refers(s.main_meter, "main_meter", s.meters, "meter")
     for name, stage in s.stages.items():

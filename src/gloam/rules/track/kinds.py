@@ -29,6 +29,14 @@ class Few(Rows, frozen=True):
             raise TooMuch(f"{path} has {len(rows)} entries. Keep it to {MOST_ROWS}.")
         return rows
 
+    def _row(self, row: Struct | None, given: object, path: str) -> Struct:
+        if not self.shorthand and not isinstance(given, Mapping):
+            keys = ", ".join(struct_params(self.row))
+            raise Refusal(
+                "bad-value", f"{path} needs a heading of its own. Write [{path}], and below it any of {keys}."
+            )
+        return super()._row(row, given, path)
+
 
 class Named(Few, frozen=True):
     """Rows whose names formulas can read."""

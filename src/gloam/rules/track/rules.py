@@ -35,8 +35,7 @@ class Track(RuleSet[definition.Settings, Any, engine.Table]):
             settings.label_of(settings.main) if settings.main in settings.meters else self.title
         )
         self.stages = tuple(
-            Stage(name, settings.stages[name].shade, settings.stages[name].meaning or f"{titled(name)}.")
-            for name in self.ranks
+            Stage(name, settings.stages[name].shade, settings.stages[name].meaning) for name in self.ranks
         )
         self.Character = character_type(settings)
 

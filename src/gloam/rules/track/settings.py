@@ -6,6 +6,7 @@ from msgspec import Struct, field
 
 from gloam import engine
 from gloam.engine import Choice, Expression, Flag, Number, Rows, Text, Texts, Worth, limits
+from gloam.engine.amounts import Sides
 from gloam.engine.display import Shade
 from gloam.engine.kinds import Kind
 from gloam.rules.track.kinds import Amounts, Few, Name, Named, NumberOrFlag, Section, Sentences, Valued
@@ -93,7 +94,7 @@ class Roll(Struct, frozen=True, kw_only=True):
             "once for a gain, for each point of one, or at a game session's end", ("gain", "point", "end")
         ),
     ]
-    die: Annotated[int, Number("sides of the die; 0 for no roll", 0, limits.SIDES)]
+    die: Annotated[int, Sides("sides of the die; 0 for no roll", 0)]
     count: Annotated[int, Number("how many dice are added up", 1, limits.DICE)] = 1
     label: Label = ""
     meter: Annotated[str, Name("the meter whose gain calls for it, if not the main one")] = ""

@@ -21,7 +21,12 @@ def _examples(base: str) -> list[Example]:
 def rules(visit: Visit) -> Response:
     in_force = visit.ask(Request("rules"), RulesInForce)
     manners = list(struct_params(Settings))
-    return visit.page("rules.html", rules=in_force, manners=manners, examples=_examples(in_force.base))
+    offered = [
+        example
+        for example in _examples(in_force.base)
+        if example.name in in_force.rules.split(" + ") or example.fits(in_force.settings)
+    ]
+    return visit.page("rules.html", rules=in_force, manners=manners, examples=offered)
 
 
 def download(visit: Visit) -> Response:
