@@ -25,6 +25,14 @@ def default(param):
     return "" if param.default is None else spelled(param.kind.plain(param.default))
 
 
+def takes(param):
+    return param.kind.allowed().removeprefix("a whole number from ").removesuffix(" (or yes or no)")
+
+
+def code(*words):
+    return f"`{' '.join(filter(None, words))}`"
+
+
 def params_table(what, params):
     rows = (
         (
@@ -81,26 +89,20 @@ def rule_set(rules_id):
 
 
 SHARED = {
-    "verbs": lambda: table(
+    "verbs": table(
         ("command", "does", "who may"),
-        (
-            (f"`{name} {v.usage}".strip() + "`", v.summary, v.least.replace("gm", "GM"))
-            for name, v in VERBS.items()
-        ),
+        ((code(name, v.usage), v.summary, v.least.replace("gm", "GM")) for name, v in VERBS.items()),
     ),
-    "shell-verbs": lambda: table(
-        ("command", "does"), ((f"`{name}`", does) for name, does in SHELL_VERBS.items())
+    "shell-verbs": table(("command", "does"), ((code(name), does) for name, does in SHELL_VERBS.items())),
+    "options": table(
+        ("option", "does"), ((code(f"--{name}", o.takes), o.help) for name, o in OPTIONS.items())
     ),
-    "options": lambda: table(
-        ("option", "does"),
-        ((f"`--{name} {one.takes}".strip() + "`", one.help) for name, one in OPTIONS.items()),
-    ),
-    "manners": lambda: params_table("setting", struct_params(Settings)),
+    "manners": params_table("setting", struct_params(Settings)),
 }
 
 
 def brought_up_to_date(text):
-    return MARKED.sub(lambda m: m[1] + (SHARED[m[2]]() if m[2] in SHARED else rule_set(m[2])) + m[3], text)
+    return MARKED.sub(lambda m: m[1] + (SHARED.get(m[2]) or rule_set(m[2])) + m[3], text)
 
 
 if __name__ == "__main__":

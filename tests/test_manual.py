@@ -12,6 +12,10 @@ BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```', re.DOTALL | re.
 TEXTS = {str(page.relative_to(ROOT)): page.read_text(encoding="utf-8") for page in PAGES}
 
 
+def pages_with(pattern):
+    return [page for page, text in TEXTS.items() if re.search(pattern, text)]
+
+
 def squeezed(text):
     return " ".join(text.split())
 
@@ -31,9 +35,7 @@ def run_example(gloam, folder, example):
         assert re.search(pattern, output), f"{line}\nshould show: {wanted}\n{done.stdout}{done.stderr}"
 
 
-@pytest.mark.parametrize(
-    "page", [page for page, text in TEXTS.items() if re.search("```(console|python)", text)]
-)
+@pytest.mark.parametrize("page", pages_with("```(console|python)"))
 def test_the_examples_run(gloam, tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
     names = {}
@@ -47,7 +49,7 @@ def test_the_examples_run(gloam, tmp_path, monkeypatch, page):
                 run_example(gloam, tmp_path, example)
 
 
-@pytest.mark.parametrize("page", [page for page, text in TEXTS.items() if "<!-- reference" in text])
+@pytest.mark.parametrize("page", pages_with("<!-- reference"))
 def test_the_tables_match_the_declarations(page):
     assert TEXTS[page] == brought_up_to_date(TEXTS[page]), "Run `python -m tests.reference`."
 
