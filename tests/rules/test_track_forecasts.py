@@ -37,6 +37,13 @@ def test_ready_made_habits_follow_house_rules(new, gloam):
     assert after["mean"]["morality"] == pytest.approx(50 + (1 + 2 + 5) / 3)
 
 
+def test_a_ready_made_rule_is_compared_over_the_rules_in_force(new, gloam):
+    new("ffg-book dark_at=45")("add Kira")
+    reply = forecast(gloam, "--habits", "careful", "--sessions", 3, "--vs", "small-die", "--vs", "die=4")
+    named, typed = (course["sessions"] for course in reply["versus"])
+    assert named == typed != reply["sessions"]
+
+
 def test_a_long_forecast_is_not_taken_for_a_runaway(new, gloam):
     new("deep-water")("add Kira nerve=10 rum=40")
     reply = forecast(gloam, "--habits", "reckless", "--sessions", 100)

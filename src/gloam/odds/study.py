@@ -126,7 +126,7 @@ def _rival(subject: Subject, habits: Habits, other: HouseRules | str) -> tuple[s
             changes = read_settings(subject.rules.setting_params, split_words(other))
             rules = subject.rules.changed(changes).checked()
         else:
-            rules = (named_rules(other) if isinstance(other, str) else other).build()
+            rules = (named_rules(other) if isinstance(other, str) else other).over(subject.rules)
         if rules.id != subject.rules.id or rules.score_name != subject.rules.score_name:
             raise Refusal(
                 "bad-settings",

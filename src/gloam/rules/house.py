@@ -38,6 +38,14 @@ class HouseRules(Struct, frozen=True):
             rules = rules.changed(layer)
         return rules
 
+    def over(self, rules: AnyRules) -> AnyRules:
+        """What a campaign under `rules` would play by, with this file applied."""
+        if not self.additions or rules.id != self.base:
+            return self.build()
+        for layer in self.additions:
+            rules = rules.changed(layer)
+        return rules.checked()
+
 
 class Example(Struct, frozen=True):
     """A house rule that ships with Gloam. Its file names `extends`, and `base` is the rule set below."""
@@ -51,11 +59,9 @@ class Example(Struct, frozen=True):
 
     def fits(self, settings: Mapping[str, Any]) -> bool:
         """Whether it can go over these settings of its rule set, and would change them."""
-        rules = changed = default_rules(self.base).changed(settings)
+        rules = default_rules(self.base).changed(settings)
         try:
-            for layer in named_rules(self.id).additions:
-                changed = changed.changed(layer)
-            return bool(changed.checked().settings != rules.settings)
+            return bool(named_rules(self.id).over(rules).settings != rules.settings)
         except Refusal:
             return False
 
