@@ -8,12 +8,18 @@ from gloam.campaign.language.names import find_member
 from gloam.campaign.play.world import Member
 from gloam.campaign.sitting import Sitting
 from gloam.engine.refusal import Disallowed, Refusal, quoted
+from gloam.engine.ruleset import AnyRules
 from gloam.engine.words import nearest
 from gloam.exchange.reading import foundry
 from gloam.exchange.reading.actor import Actor
 from gloam.exchange.reading.documents import dig, json_values, text_of
-from gloam.exchange.reading.found import Contents, Upload, bad_file, check_game
+from gloam.exchange.reading.found import Contents, Upload, bad_file, check_game, game_of
 from gloam.exchange.reading.recognise import check_size
+
+
+def writes_back(rules: AnyRules) -> bool:
+    """Whether a Foundry system for these rules keeps a score."""
+    return game_of(rules) in ("ffg", "saga")
 
 
 def updated_actor(sitting: Sitting, upload: Upload, name: str | None = None) -> tuple[str, list[str]]:
@@ -54,7 +60,7 @@ def _actor(sitting: Sitting, text: str) -> tuple[Actor, str]:
         sitting.world.rules,
         sitting.world.book.name,
     )
-    if system.game == "5e":
+    if not writes_back(sitting.world.rules):
         raise bad_file(f"{system.title} keeps no dark side score, so there is nothing to bring up to date.")
     if system.game == "ffg" and actor.type != "character":
         raise bad_file(f"An actor of the type {quoted(actor.type)} keeps no Morality. Give a character.")
@@ -66,7 +72,10 @@ def _namesake(sitting: Sitting, name: str) -> Member:
     if member := sitting.world.named(name):
         return member
     hint = nearest(name, (member.name for member in sitting.world.everyone()))
-    raise Refusal("unknown-name", f"No one here is called {quoted(name)}.{hint} Say who it is with --name.")
+    raise Refusal(
+        "unknown-name",
+        f"No one here is called {quoted(name)}.{hint} Say whose it is: in the shell, with --name.",
+    )
 
 
 def _write(system: dict[str, Any], path: str, number: int) -> str:

@@ -44,10 +44,13 @@ def unrecognised(what: str) -> Refusal:
     )
 
 
-def check_game(contents: Contents, rules: AnyRules, playing: str) -> None:
+def game_of(rules: AnyRules) -> str:
     """House rules that build on a game count as that game."""
-    saga_like = rules.id == "track" and {"wisdom", "score"} <= rules.fields.keys()
-    if contents.game not in (None, "saga" if saga_like else rules.id):
+    return "saga" if rules.id == "track" and {"wisdom", "score"} <= rules.fields.keys() else rules.id
+
+
+def check_game(contents: Contents, rules: AnyRules, playing: str) -> None:
+    if contents.game not in (None, game_of(rules)):
         raise bad_file(
             f"It is {contents.format}, which is for another game: this campaign plays {playing}. "
             f"Use it with a campaign from `gloam new {contents.game}`."

@@ -1,0 +1,98 @@
+// Dropping or choosing files to import, and downloads that say why when they are refused.
+(() => {
+  const byId = (id) => document.getElementById(id);
+  const [form, veil] = [byId("import"), byId("dropping")];
+  const picker = form.querySelector("input");
+  let held = []; // the server keeps nothing between the preview and the import
+  let encoding = "";
+
+  function complain(message) {
+    const toast = Object.assign(document.createElement("p"), { className: "toast refused", textContent: message });
+    toast.setAttribute("role", "alert");
+    byId("toast").replaceChildren(toast);
+  }
+
+  // Copies, so that what is imported is what was previewed, even if a file is saved again meanwhile.
+  async function preview(files) {
+    if (!files.length) return;
+    if (files.reduce((sum, file) => sum + file.size, 0) > form.dataset.most) {
+      return complain(`That is over ${form.dataset.most / 1e6} MB. Import fewer or smaller files at a time.`);
+    }
+    try {
+      held = await Promise.all(files.map(async (file) => new File([await file.arrayBuffer()], file.name)));
+    } catch {
+      return complain("That cannot be read. Give the files themselves, and not their folder.");
+    }
+    encoding = "";
+    htmx.trigger(form, "chosen");
+  }
+
+  document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
+    if (ctx.request.action !== "import") return;
+    ctx.request.body.set("encoding", encoding);
+    for (const file of held) ctx.request.body.append("files", file);
+  });
+  document.addEventListener("htmx:error", ({ detail: { ctx } }) => {
+    if (ctx?.sourceElement === form) complain("The table did not answer. Give the files again.");
+  });
+  document.addEventListener("change", ({ target }) => {
+    if (target === picker) preview([...picker.files]).finally(() => form.reset());
+    if (target.matches("[data-preview-again]")) {
+      encoding = target.value;
+      htmx.trigger(form, "chosen");
+    }
+  });
+
+  // A file field of a form takes what is dropped on it.
+  const isImport = (drag) => drag.dataTransfer.types.includes("Files") && !drag.target.matches?.("[type=file]");
+  document.addEventListener("dragover", (drag) => {
+    veil.hidden = !isImport(drag);
+    if (isImport(drag)) drag.preventDefault();
+  });
+  document.addEventListener("dragleave", (drag) => { if (!drag.relatedTarget) veil.hidden = true; });
+  document.addEventListener("drop", (drag) => {
+    veil.hidden = true;
+    if (!isImport(drag)) return;
+    drag.preventDefault();
+    preview([...drag.dataTransfer.files]);
+  });
+
+  async function download(event, control, address, request = {}) {
+    event.preventDefault();
+    if (control.classList.contains("htmx-request")) return;
+    control.classList.add("htmx-request");
+    try {
+      const response = await fetch(address, { ...request, headers: { "HX-Request": "true" } });
+      if (!response.ok) {
+        const page = new DOMParser().parseFromString(await response.text(), "text/html");
+        return byId("toast").replaceChildren(page.querySelector(".toast").cloneNode(true));
+      }
+      const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+      const href = URL.createObjectURL(await response.blob());
+      Object.assign(document.createElement("a"), { href, download: name }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+      byId("toast").replaceChildren();
+    } catch {
+      complain("The table did not answer, so nothing was downloaded. Try again.");
+    } finally {
+      control.classList.remove("htmx-request");
+    }
+  }
+
+  document.addEventListener("submit", (event) => {
+    const { target, submitter } = event;
+    if (!target.matches("[data-download]")) return;
+    const body = new FormData(target);
+    if (target.method === "post") download(event, submitter ?? target, target.action, { method: "POST", body });
+    else download(event, submitter ?? target, `${target.action}?${new URLSearchParams(body)}`);
+  });
+  document.addEventListener("click", (event) => {
+    const [link, copy] = ["a[data-download]", "[data-copy-recap]"].map((selector) => event.target.closest(selector));
+    if (link) download(event, link, link.href);
+    if (event.target.closest("[data-choose-files]")) picker.click();
+    if (copy) {
+      byId("recap").select();
+      if (document.execCommand("copy")) copy.textContent = "Copied"; // the newer API is missing on plain HTTP
+    }
+  });
+})();
