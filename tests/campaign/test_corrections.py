@@ -79,7 +79,7 @@ def test_what_start_gave_stands_unless_full(game):
 def test_a_dry_run_shows_who_changes_and_what_would_be_refused(game):
     before = game.state(), story(game, "--all")
     reply = game("amend 5 do Dax torture --full --dry-run")
-    assert reply["lines"][0].startswith("Would amend entry 5: do Dax lie → do Dax torture")
+    assert reply["lines"][0].startswith("Amends entry 5: do Dax lie → do Dax torture")
     assert reply["results"][1]["changes"] == {"stage": ["paragon", "light"], "morality": [75, 66]}
     assert [problem["entry"] for problem in reply["correction"]["refused"]] == [8]
     assert (game.state(), story(game, "--all")) == before
@@ -89,7 +89,7 @@ def test_a_dry_run_gives_chances_for_dice_that_it_would_need(new):
     game = new("ffg trigger=off")
     game.play("add Kira morality=33 \n start --roll L \n end")
     reply = game("insert 3 do Kira cruelty amount=7 --dry-run")
-    assert reply["chances"]["Kira"] == pytest.approx({"dark": 0.3, "light": 0.7})
+    assert reply["chances"]["Kira"] == {"dark": 0.3, "light": 0.7}
 
 
 @pytest.mark.parametrize("correction", ["void 4", "amend 4 do Dax murder", "insert 4 do Kira murder"])
@@ -119,6 +119,46 @@ def test_replay_uses_the_settings_in_force_at_each_point(new):
 
 def test_a_correction_takes_todays_names(game):
     game.play("rename Kira Vesh \n amend 5 do Vesh lie \n expect Vesh morality=56 \n verify")
+
+
+def test_a_correction_also_takes_the_names_of_that_time(game):
+    game.play("rename Kira Vsh \n amend 9 rename Kira Vesh \n amend 5 do Kira lie \n expect Vesh morality=56")
+    assert story(game)[-1] == (9, "rename Kira Vesh", "live")
+    game.play("add Kira \n insert 5 do Kira lie \n expect Vesh morality=55 \n expect Kira morality=50")
+
+
+def test_one_added_earlier_keeps_their_later_deeds(game):
+    game.play("add Zed \n do Zed theft")
+    assert [one["entry"] for one in game.refused("insert 3 add Zed")["refused"]] == [9]
+    game.play("insert 3 add Zed morality=60 --skip-refused \n expect Zed morality=60 conflict=2 \n verify")
+
+
+def test_a_command_goes_in_before_an_entry_that_no_longer_stands(game):
+    correction = game("void 4")["entry"]
+    assert "insert 4" in game.refused("amend 4 do Kira lie")["message"]
+    game.play("insert 4 do Kira lie \n expect Kira morality=58")
+    assert game(f"insert {correction} do Kira resolve --dry-run")["chances"]["Kira"] == {"light": 1}
+    game.play(f"insert {correction} do Dax lie \n expect Dax conflict=1 \n verify")
+
+
+def test_a_face_that_was_overruled_never_comes_back(new):
+    game = new("d20 dice=ask")
+    game.play("add Kira dark_points=50 \n do Kira award dark=1 --roll 19")
+    assert game("amend 2 do Kira award dark=1 --roll 20")["correction"]["set_aside"] == []
+    assert game.refused("amend 2 do Kira award dark=2")["code"] == "needs-roll"
+    assert [die["face"] for die in game("amend 2 do Kira lose amount=1")["correction"]["set_aside"]] == [20]
+
+
+def test_an_amended_move_gives_its_amount(game):
+    assert game("amend 8 do Kira use-force dark=2")["amount"] == 2
+
+
+@pytest.mark.parametrize(
+    "line", ["undo", "void 4", "amend 6 end --roll 1,2", "insert 4 do Dax lie", "end --roll 3"]
+)
+def test_a_dry_run_with_every_face_is_the_exact_reply(game, line):
+    foreseen, reply = game(f"{line} --dry-run"), game(line)
+    assert {key: foreseen[key] for key in reply} == reply | {"revision": 8}
 
 
 @pytest.mark.parametrize(

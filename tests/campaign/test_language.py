@@ -77,7 +77,7 @@ def test_a_whole_name_wins_and_a_prefix_will_do(game, names, moved):
         ("add morality=3", "usage", "name comes first"),
         ('add "Moff', "usage", "never closed"),
         ("add Moff Tarn", "usage", "quotes"),
-        ("do Kira,kira lie", "usage", "twice"),
+        ("do Kira,kira lie", "bad-value", "twice"),
         ("do Kira lie --nte x", "usage", "--note"),
         ("do Kira", "usage", "do Kira lie"),
         ("end", "not-allowed", "start"),

@@ -33,7 +33,7 @@ def play_command(sitting: Sitting, request: Request, command: Played) -> Reply:
 
 
 def _preview(sitting: Sitting, request: Request, command: Played) -> Reply:
-    from gloam.campaign.play.chances import chance_lines, chances_of
+    from gloam.campaign.play.chances import by_name, chance_lines, chances_of
 
     sight = sitting.sight
     chances = chances_of(sitting.world, command, request.roll or ())
@@ -43,5 +43,5 @@ def _preview(sitting: Sitting, request: Request, command: Played) -> Reply:
         lines=[str(fact) for fact in facts],
         facts=facts,
         dry_run=True,
-        chances=None if chances is None else {sight.name(who): stages for who, stages in chances.items()},
+        chances=by_name(chances, sight.name),
     )

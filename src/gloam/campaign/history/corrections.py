@@ -12,19 +12,18 @@ from gloam.campaign.language.request import ENTRY_NUMBER, Request, nested
 from gloam.campaign.language.resolve import Resolver
 from gloam.campaign.permissions import check_request
 from gloam.campaign.play import commands
-from gloam.campaign.play.chances import Chances, chance_lines
+from gloam.campaign.play.chances import Chances, by_name, chance_lines
 from gloam.campaign.play.differences import compare
 from gloam.campaign.play.world import CLOCK, RULES, SEATS, TABLE, Snapshot, World
 from gloam.campaign.sitting import Sitting
 from gloam.campaign.view.replies import Correction, Reply
+from gloam.campaign.view.sight import Sight
 from gloam.engine import limits
 from gloam.engine.branches import TooManyBranches, branches
 from gloam.engine.dice import Dice, Hand
 from gloam.engine.refusal import Misuse, Refusal
 from gloam.engine.words import counted
 from gloam.ledger.records import Change, Entry, Head, Key, Line, Shift, Telling
-
-_DONE: dict[Any, str] = {"void": "Voided entry", "amend": "Amended entry", "insert": "Inserted before entry"}
 
 
 def correct(sitting: Sitting, request: Request) -> Reply:
@@ -48,13 +47,17 @@ class _Correcting:
         entry = self.sitting.entry(
             ENTRY_NUMBER.read(self.request.words[0].removeprefix("#"), "The entry's number")
         )
+        if self.how == "insert":  # needs only the entry's place
+            return entry
         if entry.status == "meta":
             raise Refusal(
                 "not-correctable", f"Entry {entry.number} is an undo, a redo or a correction. Use `undo`."
             )
         if entry.status != "live":
             raise Refusal(
-                "not-correctable", f"Entry {entry.number} was {entry.status}. `log` shows those that stand."
+                "not-correctable",
+                f"Entry {entry.number} was {entry.status}. `log` shows those that stand, "
+                f"and `insert {entry.number} COMMAND` puts a command in its place.",
             )
         return entry
 
@@ -63,16 +66,19 @@ class _Correcting:
         check_request(self.sitting.sight, inner)
         if structs.replace(inner, file=None, document=None) != Request(inner.verb, inner.words):
             raise Misuse(f"Put options outside the quotes, so that `{self.how}` gets them.")
-        amending, replaced = self.how == "amend", played(old.command)
+        amending, replaced = self.how == "amend", commands.loaded(old.command)
         same_id = replaced.id if amending and isinstance(replaced, commands.Add) else None
+        sitting, then = self.sitting, World(self.start)
+        sight = Sight(sitting.actor, sitting.world, sitting.ledger.cells, then)
         return Rewrite(
-            Resolver(self.sitting.sight, World(self.start).rules, same_id).resolve(inner),
+            Resolver(sight, then.rules, same_id).resolve(inner),
             request.note if request.note is not None else old.note * amending,
             request.secret or (amending and old.secret),
-            (*old.dice, *old.spare) * amending,
+            old.dice * amending,
+            old.spare * amending,
             request.roll or (),
             request.roll is not None and not request.ask,
-            self.sitting.own_dice(request, request.roll),
+            sitting.own_dice(request, request.roll),
         )
 
     def _retelling(self, otherwise: Dice | None) -> Retelling:
@@ -115,7 +121,7 @@ class _Correcting:
             secret=request.secret,
             dice=tuple(face for _, face in retelling.fresh),
             lines=(
-                self._headline(replayed),
+                self._headline(first, replayed),
                 *(lines or [Line(None, "working", "No one ends up any different.")]),
                 *dice_lines(retelling, unrolled),
                 *refused_lines(retelling.refused, skipping=request.skip_refused),
@@ -138,9 +144,8 @@ class _Correcting:
         sitting.adopt(World(sitting.ledger.cells))
         return structs.replace(
             reply,
-            chances=(chances and {sight.name(who): s for who, s in chances.items()})
-            if request.dry_run
-            else UNSET,
+            amount=first.results[-1].amount if first and first.results and not unrolled.wanted else None,
+            chances=by_name(chances, sight.name) if request.dry_run else UNSET,
             correction=Correction(
                 replayed,
                 retelling.refused,
@@ -182,7 +187,7 @@ class _Correcting:
 
         chances: Chances = {}
         try:
-            for world, chance in branches(attempt, limits.BRANCHES // (4 * self.total)):
+            for world, chance in branches(attempt, limits.BRANCHES // (4 * max(1, self.total))):
                 for member in world.party():
                     if stage := world.rules.stage(member.state):
                         stages = chances.setdefault(member.id, {})
@@ -191,15 +196,16 @@ class _Correcting:
             return None
         return chances
 
-    def _headline(self, replayed: int) -> Line:
+    def _headline(self, first: Telling | None, replayed: int) -> Line:
         name = self.sitting.sight.name
-        old = played(self.target.telling.command).line(name)
-        new = self.rewrite.command.line(name) if self.rewrite else ""
-        what = {"void": old, "amend": f"{old} → {new}", "insert": new}[self.how]
+        old, new = commands.line_of(self.target.telling, name), first and commands.line_of(first, name)
+        does, what = {
+            "void": ("Voids", old),
+            "amend": ("Amends", f"{old} → {new}"),
+            "insert": ("Inserts before", new),
+        }[self.how]
         later = counted(replayed, "later entry", "later entries")
-        done = _DONE[self.how]
-        did = f"Would {self.how} {done.partition(' ')[2]}" if self.request.dry_run else done
-        return Line(None, "gm", f"{did} {self.target.number}: {what}, replaying {later}.")
+        return Line(None, "gm", f"{does} entry {self.target.number}: {what}, replaying {later}.")
 
     def _changes(self, after: World, ids: list[int]) -> tuple[Change, ...]:
         keys: list[Key] = [RULES, TABLE, CLOCK, SEATS, *ids]

@@ -34,13 +34,13 @@ def _first(lines: Sequence[Line]) -> Iterator[Line]:
 
 
 def _where(entry: int | None) -> str:
-    return "the new command" if entry is None else f"entry {entry}"
+    return "the corrected entry" if entry is None else f"entry {entry}"
 
 
 def dice_lines(retelling: Retelling, unrolled: Unrolled) -> Iterator[Line]:
     yield from _first(
         [
-            Line(f.who, "gm", f"{_where(entry)} newly has the d{f.sides} for {f.why}: {f.shows or f.face}")
+            Line(f.who, "gm", f"{_where(entry)} now takes the d{f.sides} for {f.why}: {f.shows or f.face}")
             for entry, f in retelling.fresh
         ]
     )

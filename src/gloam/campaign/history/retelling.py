@@ -23,6 +23,7 @@ class Rewrite(Struct, frozen=True):
     note: str
     secret: bool
     faces: tuple[Face, ...]
+    spare: tuple[Face, ...]
     roll: tuple[str, ...]
     roll_replaces: bool  # the faces given stand in for the old ones, and do not follow them
     own_dice: Sequence[Source]
@@ -44,9 +45,7 @@ class Retelling:
         self.later = Hand(later_roll, "--later-roll")
         self.full = full
         self.refused: list[Problem] = []
-        self.fresh: list[
-            tuple[int | None, Face]
-        ] = []  # newly rolled or typed, with the entry that needed each
+        self.fresh: list[tuple[int | None, Face]] = []  # newly rolled or typed, each with its entry
         self.set_aside: list[Face] = []
         self.number: int | None = None  # of the later entry being retold
         self._own_dice = own_dice
@@ -60,14 +59,23 @@ class Retelling:
 
         return take
 
+    def _set_aside(self, kept: Kept, already: tuple[Face, ...]) -> tuple[Face, ...]:
+        if spare := tuple(kept.unused()):
+            self.set_aside += [face for face in spare if face not in already]
+        return spare
+
     def first(self, rewrite: Rewrite, by: int) -> Telling:
-        kept, hand = Kept(rewrite.faces), Hand(rewrite.roll)
+        kept, hand = Kept((*rewrite.faces, *rewrite.spare)), Hand(rewrite.roll)
         new = self._noting(hand, *rewrite.own_dice)
         dice = Faces(*([] if rewrite.roll_replaces else [kept]), new, otherwise=self._otherwise)
         play = Play(self.world, dice)
         perform(play, rewrite.command, secret=rewrite.secret)
         hand.check_used_up(dice.record)
-        spare = tuple(kept.unused())
+        if rewrite.roll_replaces:
+            # A face that the GM has overruled was a mistake, and must never come back.
+            for face in dice.record:
+                kept(face.who, Die(face.why, face.sides))
+        spare = self._set_aside(kept, rewrite.spare)
         return told(
             play, rewrite.command, note=rewrite.note, secret=rewrite.secret, spare=spare, corrected_by=by
         )
@@ -90,9 +98,7 @@ class Retelling:
             del self.fresh[noted:]
             self.refused.append(Problem(entry.number, refusal.message))
             return None
-        spare = tuple(kept.unused())
-        if spare:
-            self.set_aside += [face for face in spare if face not in old.spare]
+        spare = self._set_aside(kept, old.spare)
         new = told(
             play, command, note=old.note, secret=old.secret, spare=spare, corrected_by=old.corrected_by
         )

@@ -27,14 +27,13 @@ def reverse(sitting: Sitting, request: Request) -> Reply:
     if any(change.key == RULES for change in changes):
         ids = list(dict.fromkeys([*(member.id for member in after.party()), *ids]))
     results, lines = compare(before, after, ids)
-    what = commands.loaded(subject.telling.command).line(sitting.sight.name)
-    did = f"Would {request.verb}" if request.dry_run else "Undid" if undoing else "Redid"
+    what = commands.line_of(subject.telling, sitting.sight.name)
     telling = Telling(
         command=commands.stored((commands.Undo if undoing else commands.Redo)(subject.number)),
         session=after.clock.session,
         note=request.note or "",
         secret=request.secret,
-        lines=(Line(None, "gm", f"{did} entry {subject.number}: {what}"), *lines),
+        lines=(Line(None, "gm", f"{request.verb.capitalize()}es entry {subject.number}: {what}"), *lines),
         results=tuple(results),
         changes=changes,
         shifts=_shifts_back(entry),

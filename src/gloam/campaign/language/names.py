@@ -3,7 +3,7 @@
 from gloam.campaign.play.world import Member
 from gloam.campaign.view.sight import Sight
 from gloam.engine import limits
-from gloam.engine.refusal import Misuse, Refusal, TooMuch
+from gloam.engine.refusal import Refusal, TooMuch
 from gloam.engine.words import ambiguous, fold, unknown
 
 TABLE = "table"
@@ -13,14 +13,9 @@ def is_table(word: str) -> bool:
     return fold(word) == TABLE
 
 
-def _exactly(sight: Sight, word: str) -> Member | None:
-    member = sight.world.named(word)
-    return member if member and sight.sees(member.id) else None
-
-
 def find_member(sight: Sight, word: str) -> Member:
     """A whole name wins. A prefix must fit one character, and those in play come before the retired."""
-    if member := _exactly(sight, word):
+    if member := sight.named(word):
         return member
     visible = sight.everyone()
     if not visible:
@@ -45,7 +40,7 @@ def find_ids(sight: Sight, words: str) -> tuple[int, ...]:
     while start < len(pieces):
         member, start = _longest_name(sight, pieces, start)
         if member and member.id in found:
-            raise Misuse(f"{member.name} is named twice. Name each character once.")
+            raise Refusal("bad-value", f"{member.name} is named twice. Name each character once.")
         if member:
             found[member.id] = None
     return tuple(found) or (find_member(sight, words).id,)
@@ -56,6 +51,6 @@ def _longest_name(sight: Sight, pieces: list[str], start: int) -> tuple[Member |
     while end < len(pieces) and (length := length + 1 + len(pieces[end])) <= limits.NAME and pieces[start]:
         end += 1
     for stop in range(end, start + 1, -1):
-        if member := _exactly(sight, ",".join(pieces[start:stop])):
+        if member := sight.named(",".join(pieces[start:stop])):
             return member, stop
     return find_member(sight, pieces[start]) if pieces[start].strip() else None, start + 1

@@ -40,7 +40,7 @@ def _keys(words: Sequence[str], *names: str) -> dict[str, str]:
 
 
 class Resolver:
-    """Names are looked up as they are now, and moves under `rules`, which for a correction are older."""
+    """Names are looked up through `sight`, and moves under `rules`, which for a correction are older."""
 
     def __init__(self, sight: Sight, rules: AnyRules, unused_id: int | None = None) -> None:
         self.sight = sight
@@ -86,8 +86,15 @@ class Resolver:
         fields = self.rules.add_fields
         if "=" in words[0] and fold_word(words[0].partition("=")[0]) in map(fold_word, fields):
             raise Misuse(f"The name comes first, as in `add Kira {words[0]}`.")
-        new_id = self.unused_id or self.sight.cells.unused_id()
-        return commands.Add(new_id, checked_name(words[0]), read_edits(fields, words[1:], ["stage"]))
+        name = checked_name(words[0])
+        return commands.Add(self._new_id(name), name, read_edits(fields, words[1:], ["stage"]))
+
+    def _new_id(self, name: str) -> int:
+        """One whom a correction adds earlier than they were is the same character, and keeps their deeds."""
+        then = self.sight.then
+        if then and not self.unused_id and (later := self.sight.named(name)) and not then.member(later.id):
+            return later.id
+        return self.unused_id or self.sight.cells.unused_id()
 
     def _set(self, words: Sequence[str]) -> commands.Set:
         if is_table(words[0]):

@@ -56,6 +56,16 @@ def chances_of(world: World, command: commands.Played, faces: tuple[str, ...]) -
     return play.chances
 
 
+def by_name(chances: Chances | None, name: commands.NameOf) -> dict[str, dict[str, float]] | None:
+    """For a reply, without the error that adding floats leaves: a certainty is 1."""
+    if chances is None:
+        return None
+    return {
+        name(character): {stage: float(f"{chance:.12g}") for stage, chance in stages.items()}
+        for character, stages in chances.items()
+    }
+
+
 def in_words(chance: float) -> str:
     """`3 in 10` where that is exact and short, else a percentage."""
     fraction = Fraction(chance).limit_denominator(100)

@@ -12,6 +12,7 @@ from msgspec import Raw, Struct, json
 from gloam.engine.edits import Edit
 from gloam.engine.kinds import spelled
 from gloam.engine.lines import quote_word
+from gloam.ledger.records import Telling
 
 NameOf = Callable[[int], str]
 
@@ -167,9 +168,8 @@ class Correct(Base, frozen=True):
     full: bool = False
 
     def words(self, name: NameOf) -> list[str]:
-        return [self.how, str(self.entry), *(self.command.words(name) if self.command else [])] + [
-            "--full"
-        ] * self.full
+        inner = self.command.words(name) if self.command else []
+        return [self.how, str(self.entry), *inner] + ["--full"] * self.full
 
 
 Command = Played | Undo | Redo | Correct
@@ -189,6 +189,12 @@ def stored(command: Command) -> Raw:
 
 def loaded(raw: Raw) -> Command:
     return _decoder().decode(raw)
+
+
+def line_of(telling: Telling, name: NameOf) -> str:
+    """An entry's command under today's names, but for the one that the entry itself changed."""
+    former = {result.id: result.changes["name"][0] for result in telling.results if "name" in result.changes}
+    return loaded(telling.command).line(lambda character: former.get(character) or name(character))
 
 
 @cache

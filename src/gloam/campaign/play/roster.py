@@ -37,6 +37,8 @@ def _check_free(play: Play, name: str, character: int) -> None:
 def add(play: Play, command: commands.Add) -> None:
     world, rules = play.world, play.world.rules
     _check_free(play, command.name, command.id)
+    if added := world.member(command.id):
+        raise Refusal("exists", f"{added.name} is in the campaign already.")
     if (seat := world.get(SEATS) + 1) > limits.CHARACTERS:
         raise TooMuch(f"A campaign holds {limits.CHARACTERS:,} characters. Start another for more.")
     play.turn.subject = None

@@ -32,7 +32,7 @@ def told_to(sight: Sight, entry: Entry, telling: Telling | None = None) -> Told 
         telling.session,
         status,
         command.words(sight.name)[0],
-        command.line(sight.name) if sight.is_gm or open_book else None,
+        commands.line_of(telling, sight.name) if sight.is_gm or open_book else None,
         telling.note if telling.note and all(map(sight.sees, telling.named)) else None,
         telling.secret,
         telling.corrected_by,

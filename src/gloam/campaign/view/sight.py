@@ -16,12 +16,13 @@ from gloam.ledger.records import Line, Result
 
 
 class Sight:
-    """One actor's view of the campaign as it is now."""
+    """One actor's view of the campaign as it is now. `then` is the point that a correction speaks of."""
 
-    def __init__(self, actor: Actor, world: World, cells: Cells) -> None:
+    def __init__(self, actor: Actor, world: World, cells: Cells, then: World | None = None) -> None:
         self.actor = actor
         self.world = world
         self.cells = cells
+        self.then = then
         self.is_gm = actor.is_gm
 
     def sees(self, character: int) -> bool:
@@ -41,6 +42,13 @@ class Sight:
 
     def everyone(self) -> list[Member]:
         return [member for member in self.world.everyone() if self.sees(member.id)]
+
+    def named(self, name: str) -> Member | None:
+        """Who has exactly this name. In a correction it may also be the name that they had then."""
+        member = self.world.named(name)
+        if self.then and not (member and self.then.member(member.id)) and (earlier := self.then.named(name)):
+            member = self.world.member(earlier.id)
+        return member if member and self.sees(member.id) else None
 
     def name(self, character: int) -> str:
         if not self.sees(character):
