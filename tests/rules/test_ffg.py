@@ -273,3 +273,7 @@ def test_the_card_says_how_far_each_stage_is(new):
     card = game("show")["cards"][0]
     assert {one["stage"]: one["amount"] for one in card["distances"]} == {"dark": 15, "paragon": 27}
     assert [(band["low"], band["high"]) for band in card["meter"]["bands"]] == [(1, 29), (30, 70), (71, 100)]
+
+
+def test_resolve_takes_a_die_as_the_setting_spells_it(new):
+    new("ffg").play("add Kira conflict=2\ndo Kira resolve die=d12 --roll 12\nexpect Kira morality=60")

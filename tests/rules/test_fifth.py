@@ -289,10 +289,13 @@ def test_refusals(new, fields, move, words):
     assert words in game_with(new, fields).refused(f"do Jace {move}")["message"]
 
 
-@pytest.mark.parametrize("move", ["spend-destiny", "spend-energy", "second-wind", "long-rest"])
-def test_untracked_bookkeeping_names_the_setting(new, move):
-    game = game_with(new, "destiny=1 force_energy=1", "track_resources=false")
-    assert "track_resources=true" in game.refused(f"do Jace {move}")["message"]
+@pytest.mark.parametrize("fields", ["", "destiny=1 force_energy=1 second_wind=false"])
+@pytest.mark.parametrize("move", ["spend-destiny", "spend-energy amount=2", "second-wind", "long-rest"])
+def test_untracked_bookkeeping_is_left_to_the_sheet(new, fields, move):
+    game = game_with(new, fields, "track_resources=false")
+    before = game.state()
+    assert "on the player's own sheet" in said(game(f"do Jace {move}"))
+    assert game.state() == before
     assert card(game)["counters"] == {"score": 0}
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from gloam.engine import Turn, limits, tally
-from gloam.engine.refusal import TooMuch
+from gloam.engine import Turn, tally
 from gloam.rules.battlezone.settings import Settings
 from gloam.rules.battlezone.state import FORCE_ATTRIBUTES, Hero
+from gloam.rules.counting import moved, times
 
 NAMES = {
     "dark_points": "Dark Side Points",
@@ -17,20 +17,7 @@ NAMES = {
 
 
 def shift(turn: Turn[Any], me: Hero, field: str, change: int, why: str = "") -> Hero:
-    """Changes one number, to no less than zero. `why` leads the working."""
-    before, name = getattr(me, field), NAMES.get(field) or field.title()
-    after = max(0, before + change)
-    if after > limits.NUMBER:
-        raise TooMuch(f"That takes {name} to {after:,}, and Gloam counts to {limits.NUMBER:,}. Give less.")
-    turn.say(
-        "{why}{change:+} → {name} {before} → {after}",
-        why=why,
-        change=change,
-        name=name,
-        before=before,
-        after=after,
-    )
-    return replace(me, **{field: after})
+    return moved(turn, me, field, change, why, NAMES.get(field) or field.title())
 
 
 def infractions_to_fall(settings: Settings, me: Hero) -> int | None:
@@ -50,8 +37,9 @@ def transgress(turn: Turn[Any], settings: Settings, me: Hero, count: int) -> Her
 
 
 def _taint(turn: Turn[Any], settings: Settings, me: Hero, count: int, lead: str = "") -> Hero:
-    product = f"{count} × {settings.infraction} = " if count > 1 else ""
-    return shift(turn, me, "dark_points", count * settings.infraction, lead + product)
+    return shift(
+        turn, me, "dark_points", count * settings.infraction, lead + times(count, settings.infraction)
+    )
 
 
 def _consume(turn: Turn[Any], settings: Settings, me: Hero) -> Hero:

@@ -32,17 +32,15 @@ def lapse(turn: Turn[Any], me: Hero) -> Hero:
 def turn_month(turn: Turn[Any], settings: Settings, me: Hero) -> Hero:
     if me.month_points:
         turn.say("this month's points {points} → 0", points=me.month_points)
-    done = months_left(settings, me) == 1
-    clean = me.clean_months + (not me.spoiled)
-    me = replace(me, month_points=0, spoiled=False)
+    after = replace(me, month_points=0, spoiled=False)
     if me.atonement != "under-way":
-        return me
-    if done:
+        return after
+    if months_left(settings, me) == 1:
         turn.say("atonement is earned, so `atone` can now buy points off")
-        return replace(me, atonement="earned", clean_months=0)
-    me = replace(me, clean_months=clean)
-    turn.say("atonement goes on, and is {wait}", wait=wait_text(settings, me))
-    return me
+        return replace(after, atonement="earned", clean_months=0)
+    after = after if me.spoiled else replace(after, clean_months=me.clean_months + 1)
+    turn.say("atonement goes on, and is {wait}", wait=wait_text(settings, after))
+    return after
 
 
 def buy_off(turn: Turn[Any], settings: Settings, me: Hero, points: int) -> Hero:

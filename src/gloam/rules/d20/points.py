@@ -22,18 +22,22 @@ def gain(turn: Turn[Table], s: Settings, me: Hero, light: int, dark: int) -> Her
     elif not left:
         turn.say("no points")
     while left:
-        held, depth = ladder.score_of(s, me) * side, ladder.depth_of(s, me)
-        if held < 0:
-            used = min(left, ladder.bites_to_leave(s, me, depth))
-            me = _erode(turn, s, me, used, ladder.bite_of(s, me, depth))
+        if ladder.score_of(s, me) * side < 0:
+            used = min(left, ladder.bites_to_leave(s, me, ladder.depth_of(s, me)))
+            me = _erode(turn, s, me, used)
         else:
-            to_leaning = ladder.fewest_points(s, me, LEANING) - held
-            used = left if depth == COMMITTED else min(left, to_leaning) if depth == NEUTRAL else 1
-            me = _add(turn, s, me, side, held, used)
-            if depth == LEANING and not me.committed and not saves.holds_back(turn, s, me):
-                me = replace(me, committed=True)
+            used = _run_of(s, me, left)
+            me = _add(turn, s, me, side, used)
         left -= used
     return me
+
+
+def _run_of(s: Settings, me: Hero, left: int) -> int:
+    """How many of the points left can be added before the stage changes or a Wisdom check is due."""
+    depth = ladder.depth_of(s, me)
+    if depth == NEUTRAL:
+        return min(left, ladder.fewest_points(s, me, LEANING) - abs(ladder.score_of(s, me)))
+    return left if depth == COMMITTED else 1
 
 
 def lose(turn: Turn[Table], s: Settings, me: Hero, amount: int, cause: str) -> Hero:
@@ -44,8 +48,9 @@ def lose(turn: Turn[Table], s: Settings, me: Hero, amount: int, cause: str) -> H
     return toll.begin_recovery(turn, s, after) if side == LIGHT and amount >= held else after
 
 
-def _erode(turn: Turn[Table], s: Settings, me: Hero, count: int, bite: int) -> Hero:
-    cause = ""
+def _erode(turn: Turn[Table], s: Settings, me: Hero, count: int) -> Hero:
+    """Points of the other side are used up in wearing down those held."""
+    cause, bite = "", ladder.bite_of(s, me, ladder.depth_of(s, me))
     if turn.facts is not None:
         side, stage = ladder.side_of(me), ladder.stage_of(s, me)
         takes = "takes" if count == 1 else "each take"
@@ -53,16 +58,19 @@ def _erode(turn: Turn[Table], s: Settings, me: Hero, count: int, bite: int) -> H
     return lose(turn, s, me, count * bite, cause)
 
 
-def _add(turn: Turn[Table], s: Settings, me: Hero, side: int, held: int, count: int) -> Hero:
+def _add(turn: Turn[Table], s: Settings, me: Hero, side: int, count: int) -> Hero:
+    """One who was serene or tainted before the point, and still is, must pass a Wisdom check or commit."""
+    held = abs(ladder.score_of(s, me))
     after = ladder.with_score(s, me, (held + count) * side)
-    if turn.facts is not None:
-        _show(turn, s, f"+{count}", side, held, after)
-        if after.committed and not me.committed:
-            turn.say(
-                "Strength {strength} commits at Wisdom {wisdom}, without a check",
-                strength=ladder.strength_of(after),
-                wisdom=me.wisdom,
-            )
+    _show(turn, s, f"+{count}", side, held, after)
+    if after.committed and not me.committed:
+        turn.say(
+            "Strength {strength} commits at Wisdom {wisdom}, without a check",
+            strength=ladder.strength_of(after),
+            wisdom=me.wisdom,
+        )
+    elif ladder.depth_of(s, me) == LEANING and not saves.holds_back(turn, s, after):
+        return replace(after, committed=True)
     return after
 
 

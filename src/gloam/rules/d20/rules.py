@@ -25,6 +25,7 @@ from gloam.engine import (
     move,
 )
 from gloam.engine.words import listing
+from gloam.rules.counting import countable
 from gloam.rules.d20 import actions, card, ladder, points, samples, saves, toll
 from gloam.rules.d20.settings import Deed, Settings
 from gloam.rules.d20.state import ABILITIES, SIDES, SKILLS, Hero, Shift
@@ -253,7 +254,8 @@ class SidePoints(RuleSet[Settings, Hero, Table]):
         wisdom: Annotated[int | None, Number("the new Wisdom score", 1, nullable=True)] = None,
         bonus: SaveBonus = 0,
     ) -> Hero:
-        turn.say("level {before} → {after}", before=me.level, after=me.level + 1)
+        level = countable(me.level + 1, "level")
+        turn.say("level {before} → {after}", before=me.level, after=level)
         if not me.force_user or self.stage(me) == "neutral":
             turn.say("{why}, so no Fortitude save", why="neutral" if me.force_user else "not a Force user")
         elif not saves.escapes_toll(turn, self.settings, me, bonus):
@@ -266,7 +268,7 @@ class SidePoints(RuleSet[Settings, Hero, Table]):
                 me = replace(me, **{field: value})
         if me.pending:
             turn.note("must pick {what}, with {how}", what=toll.WANTED[me.pending], how=toll.command(me))
-        return self.settle(replace(me, level=me.level + 1))
+        return self.settle(replace(me, level=level))
 
     def _nothing_to_choose(self, me: Hero) -> str | None:
         return None if me.pending else "has nothing to choose until a level-up's Fortitude save fails."

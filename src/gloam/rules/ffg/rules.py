@@ -24,8 +24,10 @@ from gloam.engine import (
     limits,
     move,
 )
+from gloam.engine.amounts import Sides
 from gloam.engine.params import Params, by_name
 from gloam.engine.words import listing, signed
+from gloam.rules.counting import moved
 from gloam.rules.ffg import closing, force, opening, samples
 from gloam.rules.ffg.settings import Deed, PipPrice, Settings
 from gloam.rules.ffg.state import SIDES, USUAL_PAIRS, Hero, Pool
@@ -182,16 +184,7 @@ class ForceAndDestiny(RuleSet[Settings, Hero, Pool]):
         return self._gain(turn, me, deed.gives, deed.value(turn, amount))
 
     def _gain(self, turn: Turn[Pool], me: Hero, field: str, amount: int) -> Hero:
-        before = getattr(me, field)
-        after = max(0, before + amount)
-        turn.say(
-            "{amount:+} → {meter} {before} → {after}",
-            amount=amount,
-            meter=field.title(),
-            before=before,
-            after=after,
-        )
-        return replace(me, **{field: after})
+        return moved(turn, me, field, amount, title=field.title())
 
     @move("Roll Force dice", group="power", by="player", asks=True)
     def force_roll(
@@ -240,9 +233,7 @@ class ForceAndDestiny(RuleSet[Settings, Hero, Pool]):
         turn: Turn[Pool],
         me: Hero,
         *,
-        die: Annotated[
-            int | None, Number("sides of another die to roll", 1, limits.SIDES, nullable=True)
-        ] = None,
+        die: Annotated[int | None, Sides("sides of another die to roll", nullable=True)] = None,
     ) -> Hero:
         if not closing.is_due(self.settings, me):
             wait = f" until {self.settings.settle_when}" if self.settings.settle_when else ""

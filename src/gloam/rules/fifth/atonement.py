@@ -32,15 +32,12 @@ def atone(turn: Turn[Table], s: Settings, me: Hero, points: int, *, quest: bool)
         beyond = " beyond what is owed to a quest" if me.owed else ""
         way_out = f"so atone can be {unpaid} at most" if unpaid else "so leave out atone="
         raise Disallowed(f"has a score of {unpaid}{beyond}, {way_out}.")
-    if not s.track_resources:
-        score.leave_to_sheet(turn, "destiny", -cost)
-    elif cost > me.destiny:
+    if score.lacks(s, me, "destiny", cost):
         raise Disallowed(
             f"atone={points} takes {cost} Destiny, and there is {me.destiny}. "
             "Atone for less, or have the GM add the new level's Destiny as destiny=N."
         )
-    else:
-        me = score.count(turn, me, "destiny", -cost, " to atone")
+    me = score.resource(turn, s, me, "destiny", -cost, " to atone")
     if not quest:
         return score.shift(turn, me, -points, " (atonement)")
     me = score.count(turn, me, "owed", points)

@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-from msgspec.structs import replace
-
 from gloam.engine import Die, Disallowed, Flag, Number, Table, Turn, move
 from gloam.rules.fifth import score
 from gloam.rules.fifth.settings import Settings
@@ -22,26 +20,22 @@ class Calls:
     def _cannot_call(self, me: Hero) -> str | None:
         if me.npc:
             return "only player characters can call on the dark side."
-        return "consumed, and so past tempting: no more calls." if me.score >= me.wisdom else None
+        consumed = score.stage_of(self.settings, me) == "consumed"
+        return "consumed, and so past tempting: no more calls." if consumed else None
 
     def _cannot_pay(self, me: Hero) -> str | None:
-        s = self.settings
-        short = s.track_resources and me.destiny < s.call_destiny
-        return self._cannot_call(me) or (score.shortfall(me, "destiny", s.call_destiny) if short else None)
+        return self._cannot_call(me) or score.lacks(self.settings, me, "destiny", self.settings.call_destiny)
 
     def _not_sensitive(self, me: Hero) -> str | None:
         return None if me.force_sensitive else "needs the Force Sensitive feat (force_sensitive=true)."
 
     def _pay(self, turn: Turn[Table], me: Hero, cost: int, parts: str = "") -> Hero:
-        s, me = self.settings, score.shift(turn, me, cost, parts)
-        if s.track_resources:
-            return score.spend_destiny(turn, s, me, s.call_destiny)
-        score.leave_to_sheet(turn, "destiny", -s.call_destiny)
-        return me
+        me = score.shift(turn, me, cost, parts)
+        return score.spend_destiny(turn, self.settings, me, self.settings.call_destiny)
 
     def _win_back(self, turn: Turn[Table], me: Hero, cost: int, field: str, amount: int) -> Hero:
         me = score.moment_passed(score.shift(turn, me, cost))
-        return score.count(turn, me, field, amount) if self.settings.track_resources else me
+        return score.resource(turn, self.settings, me, field, amount)
 
     @move(
         "Dark Fortune",
@@ -165,8 +159,7 @@ class Calls:
     )
     def dark_reserves(self, turn: Turn[Table], me: Hero) -> Hero:
         me = self._pay(turn, me, self.settings.reserves_score)
-        turn.note("Second Wind is ready again")
-        return replace(me, second_wind=True) if self.settings.track_resources else me
+        return score.set_second_wind(turn, self.settings, me, ready=True)
 
     @move(
         "Flight or Fight",

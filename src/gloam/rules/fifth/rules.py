@@ -30,7 +30,6 @@ from gloam.rules.fifth.state import Hero
 if TYPE_CHECKING:
     from gloam.engine.outlook import Outlook
 
-UNTRACKED = "that stays on the player's own sheet. To count it here, use `rules track_resources=true`."
 WEIGHING = ("Was there a reason for the harm, or was it done for pleasure? How grave was it?",)
 
 
@@ -141,39 +140,33 @@ class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
             turn, me, deed.value(turn, amount, {name: getattr(me, name) for name in DEED_NAMES})
         )
 
-    def _untracked(self, me: Hero) -> str | None:
-        return None if self.settings.track_resources else UNTRACKED
-
     def _no_destiny(self, me: Hero) -> str | None:
-        return self._untracked(me) or (None if me.destiny else score.shortfall(me, "destiny", 1))
+        return score.lacks(self.settings, me, "destiny", 1)
 
     @move("Spend a Destiny Point", group="upkeep", by="player", needs=_no_destiny, settings=TRACKING)
     def spend_destiny(self, turn: Turn[Any], me: Hero) -> Hero:
         return score.spend_destiny(turn, self.settings, me, 1)
 
     def _no_energy(self, me: Hero) -> str | None:
-        return self._untracked(me) or (None if me.force_energy else score.shortfall(me, "force_energy", 1))
+        return score.lacks(self.settings, me, "force_energy", 1)
 
     @move("Spend Force Energy", group="upkeep", by="player", needs=_no_energy, asks=True, settings=TRACKING)
     def spend_energy(
         self, turn: Turn[Any], me: Hero, *, amount: Annotated[int, Number("Force Energy spent", 1)] = 1
     ) -> Hero:
-        me = score.count(turn, me, "force_energy", -amount)
-        return replace(me, energy_at_hand=min(amount, self.settings.renew_returns))
+        return score.spend_energy(turn, self.settings, me, amount)
 
     def _winded(self, me: Hero) -> str | None:
         used = "has used Second Wind. `long-rest` or `dark-reserves` brings it back."
-        return self._untracked(me) or (None if me.second_wind else used)
+        return used if self.settings.track_resources and not me.second_wind else None
 
     @move("Use Second Wind", group="upkeep", by="player", needs=_winded, settings=TRACKING)
     def second_wind(self, turn: Turn[Any], me: Hero) -> Hero:
-        turn.say("used until a long rest")
-        return replace(me, second_wind=False)
+        return score.set_second_wind(turn, self.settings, me, ready=False)
 
-    @move("Take a long rest", group="upkeep", by="player", needs=_untracked, settings=TRACKING)
+    @move("Take a long rest", group="upkeep", by="player", settings=TRACKING)
     def long_rest(self, turn: Turn[Any], me: Hero) -> Hero:
-        turn.say("Second Wind is ready")
-        return replace(me, second_wind=True)
+        return score.set_second_wind(turn, self.settings, me, ready=True)
 
     @move(
         "Gain a level",
@@ -200,10 +193,7 @@ class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
         gm_allows: Annotated[bool, Flag("lets a consumed character atone", gm_only=True)] = False,
     ) -> Hero:
         s, me = self.settings, score.count(turn, me, "level", 1)
-        if s.track_resources:
-            me = score.count(turn, me, "destiny", destiny, " for the level")
-        else:
-            score.leave_to_sheet(turn, "destiny", destiny)
+        me = score.resource(turn, s, me, "destiny", destiny, " for the level")
         if not atone:
             atonement.offer(turn, s, me)
             return me

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from gloam.engine import Disallowed, Table, Turn
+from gloam.rules.counting import countable
 from gloam.rules.fifth.settings import Settings
 from gloam.rules.fifth.state import Hero
 
@@ -44,10 +45,9 @@ def count(turn: Turn[Table], me: Hero, field: str, by: int, why: str = "") -> He
     before = getattr(me, field)
     if before + by < 0:
         raise Disallowed(shortfall(me, field, -by))
-    turn.say(
-        "{title} {before} → {after}{why}", title=TITLES[field], before=before, after=before + by, why=why
-    )
-    return replace(me, **{field: before + by})
+    after = countable(before + by, TITLES[field])
+    turn.say("{title} {before} → {after}{why}", title=TITLES[field], before=before, after=after, why=why)
+    return replace(me, **{field: after})
 
 
 def shortfall(me: Hero, field: str, needed: int) -> str:
@@ -55,15 +55,38 @@ def shortfall(me: Hero, field: str, needed: int) -> str:
     return f"needs {needed} {TITLES[field]}, and has {held}. If the sheet says otherwise, set {field}=N."
 
 
-def leave_to_sheet(turn: Turn[Table], field: str, by: int) -> None:
-    """Reminds the player of a count that Gloam does not keep."""
+def lacks(s: Settings, me: Hero, field: str, needed: int) -> str | None:
+    """Why a resource cannot be spent. One that stays on the player's sheet is taken on trust."""
+    return shortfall(me, field, needed) if s.track_resources and getattr(me, field) < needed else None
+
+
+def resource(turn: Turn[Table], s: Settings, me: Hero, field: str, by: int, why: str = "") -> Hero:
+    """Changes Destiny or Force Energy, or reminds the player to if Gloam does not keep them."""
+    if s.track_resources:
+        return count(turn, me, field, by, why)
     if by:
         turn.note("on the player's own sheet: {title} {by:+}", title=TITLES[field], by=by)
+    return me
 
 
 def spend_destiny(turn: Turn[Table], s: Settings, me: Hero, amount: int) -> Hero:
     """Spending that `dark-luck` can answer."""
-    return replace(count(turn, me, "destiny", -amount), destiny_at_hand=min(amount, s.luck_returns))
+    me = resource(turn, s, me, "destiny", -amount)
+    return replace(me, destiny_at_hand=min(amount, s.luck_returns)) if s.track_resources else me
+
+
+def spend_energy(turn: Turn[Table], s: Settings, me: Hero, amount: int) -> Hero:
+    """Spending that `renew` can answer."""
+    me = resource(turn, s, me, "force_energy", -amount)
+    return replace(me, energy_at_hand=min(amount, s.renew_returns)) if s.track_resources else me
+
+
+def set_second_wind(turn: Turn[Table], s: Settings, me: Hero, *, ready: bool) -> Hero:
+    where = "" if s.track_resources else "on the player's own sheet: "
+    turn.note(
+        "{where}Second Wind is {state}", where=where, state="ready" if ready else "used until a long rest"
+    )
+    return replace(me, second_wind=ready) if s.track_resources else me
 
 
 def moment_passed(me: Hero) -> Hero:

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from gloam.engine import Choice, Flag, Move, Number, Param, Turn, limits
 from gloam.engine.words import counted
+from gloam.rules.counting import moved, times
 from gloam.rules.marks.settings import SPELLINGS, Deed, Settings
-from gloam.rules.marks.soul import mark, times
 from gloam.rules.marks.state import SIDES, Soul
 
 SIDE = Param("side", Choice("which marks it gives", SIDES))
@@ -80,7 +80,7 @@ def _commit(
     if not each:
         turn.say("no marks")
         return me
-    return mark(turn, me, side or deed.side, each * count, times(count, each))
+    return moved(turn, me, side or deed.side, each * count, times(count, each))
 
 
 def uncapped(settings: Settings, me: Soul, clock: str) -> Soul:
@@ -108,7 +108,7 @@ def keep_captives(turn: Turn[Any], settings: Settings, me: Soul, kind: str, coun
         turn.say("{held}{already}, so no marks", held=held, already=already)
         return me
     new = count - charged
-    return mark(turn, me, "dark", new * price, f"{held}{already}: {times(new, price)}")
+    return moved(turn, me, "dark", new * price, f"{held}{already}: {times(new, price)}")
 
 
 def charge_scene(turn: Turn[Any], settings: Settings, me: Soul) -> Soul:
@@ -124,5 +124,5 @@ def charge_scene(turn: Turn[Any], settings: Settings, me: Soul) -> Soul:
             # One character's full tally must not stop the whole table's clock.
             due = min(count * price, limits.NUMBER - me.dark)
             working = times(count, price) if due == count * price else "up to the most that Gloam counts, "
-            me = mark(turn, me, "dark", due, f"still holds {captives(kind, count)}: {working}")
+            me = moved(turn, me, "dark", due, f"still holds {captives(kind, count)}: {working}")
     return me

@@ -1,4 +1,4 @@
-"""The Light, Grey and Dark powers. Each your guide gives its effect, action, range and limits."""
+"""The Light, Grey and Dark powers. Each one's guide gives its effect, action, range and limits."""
 
 from functools import partial
 from typing import Annotated, Any
@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from gloam.engine import Choice, Die, Disallowed, Flag, Number, Other, Turn, Who, move
 from gloam.engine.words import counted, listing
+from gloam.rules.counting import moved
 from gloam.rules.marks import soul
 from gloam.rules.marks.settings import Settings
 from gloam.rules.marks.state import OPPOSITE, SIDES, Soul
@@ -311,7 +312,7 @@ class Powers:
         guide=terms("Gain or shed darkness, as you like.", "none", "self", "only after failing a roll"),
     )
     def dark_karma(self, turn: Turn[Any], me: Soul, *, gain: Gain) -> Soul:
-        return soul.mark(turn, me, "dark", self.settings.dark_karma_marks * (1 if gain else -1))
+        return moved(turn, me, "dark", self.settings.dark_karma_marks * (1 if gain else -1))
 
     @power(
         "Fail on purpose",
@@ -325,7 +326,7 @@ class Powers:
         ),
     )
     def throw_roll(self, turn: Turn[Any], me: Soul, *, gain: Gain) -> Soul:
-        return soul.mark(turn, me, "dark", self.settings.throw_roll_marks * (1 if gain else -1))
+        return moved(turn, me, "dark", self.settings.throw_roll_marks * (1 if gain else -1))
 
     @power(
         "Striking darkness", needs=_more_dark, worth="costs {s.cost[striking-darkness]} dark", guide=STRIKING

@@ -25,8 +25,8 @@ from gloam.engine import (
 )
 from gloam.engine.moves import declared_moves
 from gloam.engine.params import Params, by_name
-from gloam.engine.refusal import TooMuch
 from gloam.engine.words import counted
+from gloam.rules.counting import countable, moved
 from gloam.rules.marks import card, deeds, samples, soul
 from gloam.rules.marks.powers import Powers
 from gloam.rules.marks.settings import Settings
@@ -135,8 +135,6 @@ class SoulMarks(RuleSet[Settings, Soul, Table]):
         yield from declared_moves(self._powers)
 
     def why_not(self, me: Any, move: Move) -> str | None:
-        if move.group == "deed":
-            return None
         return super().why_not(me, move) or self._powers.unaffordable(move.name, me)
 
     def play(self, turn: Turn[Any], me: Any, move: Move, arguments: Mapping[str, Any]) -> Any:
@@ -165,17 +163,16 @@ class SoulMarks(RuleSet[Settings, Soul, Table]):
         if not light and not dark:
             raise Disallowed("say which marks are given, as light=N or dark=N.")
         if light:
-            me = soul.mark(turn, me, "light", light)
-        return soul.mark(turn, me, "dark", dark) if dark else me
+            me = moved(turn, me, "light", light)
+        return moved(turn, me, "dark", dark) if dark else me
 
     @move("Gain a level", group="upkeep", worth="for a creature, one HD", settings=("grey_at_threshold",))
     def level_up(self, turn: Turn[Any], me: Soul) -> Soul:
-        if me.rank == limits.NUMBER:
-            raise TooMuch(f"Gloam counts levels to {limits.NUMBER:,}. Set a lower one first.")
-        grown = replace(me, hd=me.rank + 1) if me.hd else replace(me, level=me.rank + 1)
+        field, title = ("hd", "HD") if me.hd else ("level", "level")
+        grown = replace(me, **{field: countable(me.rank + 1, title)})
         turn.say(
             "{rank} {before} → {after}, so threshold {old} → {new}",
-            rank="HD" if me.hd else "level",
+            rank=title,
             before=me.rank,
             after=grown.rank,
             old=soul.threshold(self.settings, me),

@@ -1,19 +1,18 @@
-"""The arithmetic of a soul: what follows from its marks and level, and how marks come and go."""
+"""The arithmetic of a soul: what follows from its marks and level, and paying with marks."""
 
 from typing import Any
 
-from msgspec.structs import replace
-
-from gloam.engine import Disallowed, Turn, limits
-from gloam.engine.refusal import TooMuch
+from gloam.engine import Disallowed, Turn
 from gloam.engine.words import counted
+from gloam.rules.counting import moved
 from gloam.rules.marks.settings import Settings
 from gloam.rules.marks.state import Soul
 
 
 def by_level(settings: Settings, me: Soul, each: int, levels: int = 1) -> int:
     """`each` for so many levels, rounded down and at least 1. A creature's level is a share of its HD."""
-    return me.rank * each // (levels * settings.hd_per_level if me.hd else levels) or 1
+    ranks_per_level = settings.hd_per_level if me.hd else 1
+    return max(1, each * me.rank // (levels * ranks_per_level))
 
 
 def threshold(settings: Settings, me: Soul) -> int:
@@ -43,32 +42,6 @@ def rays(settings: Settings, me: Soul) -> int:
     return 1 + (me.rank >= settings.second_ray) + (me.rank >= settings.third_ray)
 
 
-def times(count: int, each: int) -> str:
-    """The working for a product, if there is any to show."""
-    return f"{count} × {each} = " if count > 1 else ""
-
-
-def mark(turn: Turn[Any], me: Soul, side: str, change: int, why: str = "") -> Soul:
-    """Adds marks, or removes them to no less than zero. `why` leads the working."""
-    before = me.light if side == "light" else me.dark
-    after = max(0, before + change)
-    if after > limits.NUMBER:
-        raise TooMuch(
-            f"That makes {after:,} {side} marks, and Gloam counts to {limits.NUMBER:,}. Give fewer."
-        )
-    if turn.facts is not None:
-        turn.say(
-            "{why}{change:+} → {side} {before} → {after}{end}",
-            why=why,
-            change=change,
-            side=side,
-            before=before,
-            after=after,
-            end="" if after == before + change else " (no fewer than none)",
-        )
-    return replace(me, light=after) if side == "light" else replace(me, dark=after)
-
-
 def shortfall(me: Soul, side: str, cost: int) -> str | None:
     held = getattr(me, side)
     return f"needs {counted(cost, f'{side} mark')}, and has {held:,}." if held < cost else None
@@ -77,4 +50,4 @@ def shortfall(me: Soul, side: str, cost: int) -> str | None:
 def pay(turn: Turn[Any], me: Soul, side: str, cost: int) -> Soul:
     if reason := shortfall(me, side, cost):
         raise Disallowed(reason)
-    return mark(turn, me, side, -cost) if cost else me
+    return moved(turn, me, side, -cost) if cost else me

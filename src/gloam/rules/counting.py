@@ -1,0 +1,42 @@
+"""Moving one of a character's counts, with its working, as every built-in rule set does it."""
+
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from gloam.engine import Character, Turn, limits
+from gloam.engine.refusal import TooMuch
+
+C = TypeVar("C", bound=Character)
+
+
+def countable(value: int, title: str) -> int:
+    """Play must not reach a number that `set` or an import would refuse."""
+    if value > limits.NUMBER:
+        raise TooMuch(
+            f"That takes {title} to {value:,}, and Gloam counts to {limits.NUMBER:,}. "
+            "Give less, or lower it with `set` first."
+        )
+    return value
+
+
+def moved(turn: Turn[Any], me: C, field: str, change: int, why: str = "", title: str = "") -> C:
+    """Changes a count, to no less than zero. `why` leads the working, and `title` names the count in it."""
+    before, title = getattr(me, field), title or field
+    after = countable(max(0, before + change), title)
+    if turn.facts is not None:
+        turn.say(
+            "{why}{change:+} → {title} {before} → {after}{end}",
+            why=why,
+            change=change,
+            title=title,
+            before=before,
+            after=after,
+            end="" if after == before + change else " (no fewer than none)",
+        )
+    return replace(me, **{field: after})
+
+
+def times(count: int, each: int) -> str:
+    """The working for a product, if there is any to show."""
+    return f"{count} × {each} = " if count > 1 else ""
