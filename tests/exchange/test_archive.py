@@ -2,6 +2,7 @@ import hashlib
 import io
 import json
 from itertools import count
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -13,6 +14,7 @@ from gloam.campaign.access import hashed, mint
 from gloam.campaign.desk import Desk
 from gloam.exchange import json_stream
 from gloam.exchange.archive import restore
+from gloam.exchange.exporting import Export, write_export
 from gloam.ledger.dump import SECTIONS
 from gloam.rules.house import playable_rules
 from tests.exchange.samples import as_bytes, bring, exported, play_at_random, refused
@@ -98,6 +100,30 @@ def test_each_rule_set_comes_back(new, restored, house):
     bring(game, exported(game, "csv", party=True), update=True)
     copy = restored(exported(game, "json"))
     assert (stored(copy), copy("verify")["ok"]) == (stored(game), True)
+
+
+def test_a_new_table_in_the_file_must_be_exported_or_knowingly_left_out(game):
+    tables = {
+        name for (name,) in game.desk.ledger.db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+    }
+    assert tables - set(TABLES) == {"tokens", "bindings", "receipts", "proposals"}
+
+
+def test_an_export_of_version_1_always_restores(restored):
+    game = restored(Path(__file__).with_name("version-1.json").read_bytes())
+    assert (game["Kira"]["morality"], game["table"]["session"]) == (54, 1)
+    game("undo")
+    assert (game["Kira"]["morality"], game["Kira"]["conflict"]) == (52, 0)
+
+
+@pytest.mark.parametrize("format", ["json", "csv", "markdown"])
+def test_an_export_reports_its_progress(game, format):
+    reports = []
+    write_export(
+        game.desk, Export(format), io.BytesIO(), as_file=True, progress=lambda *both: reports.append(both)
+    )
+    shares = [done / total for done, total in reports]
+    assert (len(shares) > 5, shares == sorted(shares), shares[-1] <= 1) == (True, True, True)
 
 
 def test_it_is_one_versioned_document_without_tokens_or_bindings(game):

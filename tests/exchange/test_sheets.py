@@ -172,6 +172,19 @@ def test_refusals(new, rules, sheet, cause):
     assert cause in refused(new(rules), sheet)["message"]
 
 
+def test_a_formula_without_a_result_is_not_an_empty_cell(new):
+    uncalculated = '<row r="2"><c r="A2" t="str"><v>Kira</v></c><c r="B2"><f>40+4</f><v></v></c></row>'
+    failed = (
+        "<table:table-row>"
+        '<table:table-cell office:value-type="string"><text:p>Kira</text:p></table:table-cell>'
+        '<table:table-cell table:formula="of:=1/0" office:value-type="string" office:string-value="">'
+        "<text:p>#DIV/0!</text:p></table:table-cell></table:table-row>"
+    )
+    game, header = new(), [["name", "morality"]]
+    assert 'morality cannot be "=40+4"' in refused(game, xlsx(header, extra=uncalculated))["message"]
+    assert 'morality cannot be "#DIV/0!"' in refused(game, ods(header, failed))["message"]
+
+
 def test_a_column_that_another_game_knows_is_only_an_unknown_column(new):
     game = new()
     assert values(game, "name,player,level\nKira,Sam,3") == {"Kira": {}}

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from gloam.campaign.desk import Desk
-from gloam.campaign.language.request import Request, read_option
+from gloam.campaign.language.request import Request, read_options
 from gloam.campaign.language.verbs import CHANGING
 from gloam.cli.common import campaign_option, campaign_path, json_option, print_json, say, wants_json
 from gloam.cli.drawing import draw
@@ -36,9 +36,7 @@ def command(files: tuple[str, ...], update: bool, encoding: str | None, **flags:
     It reads OggDude XML, Hyperdrive JSON, Foundry actors and actors.db, sw5e.com's Roll20 export, and a party
     sheet in CSV, xlsx or ods with a name column.
     """
-    options = {
-        name.replace("-", "_"): read_option(name, value) for name, value in given_options(flags).items()
-    }
+    options = read_options(given_options(flags))
     with Desk(campaign_path()) as desk:
         uploads = [Upload(file, read_bytes(Path(file), limits.FILE_BYTES)) for file in files]
         imported = import_party(desk, uploads, Request("import", **options), update=update, encoding=encoding)

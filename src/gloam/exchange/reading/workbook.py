@@ -5,6 +5,7 @@ whole process. So it runs in a process of its own, and the web table outlives an
 """
 
 import io
+import re
 import subprocess
 import sys
 import zipfile
@@ -18,6 +19,7 @@ from gloam.exchange.reading.found import bad_file, unrecognised
 
 PATIENCE = 30  # seconds
 MOST_PARTS = 2_000
+_NEVER_CALCULATED = re.compile(rb'(<c r="\w+"(?: s="\d+")?)><f>([^<]*)</f>(?:<v ?/>|<v></v>)?</c>')
 Grid = list[list[str]]
 
 
@@ -57,11 +59,16 @@ def _unpacked(data: bytes) -> bytes:
                 if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                     raise _damaged()
                 with packed.open(part) as stream:
-                    # The library reads a formula's error as an empty cell. As text, it is refused by name.
-                    unpacked.writestr(name, stream.read(part.file_size).replace(b' t="e"', b' t="str"'))
+                    unpacked.writestr(name, _with_errors_as_text(stream.read(part.file_size)))
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError):
         raise _damaged() from None
     return plain.getvalue()
+
+
+def _with_errors_as_text(part: bytes) -> bytes:
+    """The library reads a formula without a result as an empty cell. As text, it is refused by name."""
+    part = part.replace(b' t="e"', b' t="str"').replace(b' office:string-value=""', b"")
+    return _NEVER_CALCULATED.sub(rb'\1 t="str"><v>=\2</v></c>', part)
 
 
 def _damaged() -> Refusal:

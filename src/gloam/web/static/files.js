@@ -5,11 +5,11 @@
   const picker = form.querySelector("input");
   let held = []; // the server keeps nothing between the preview and the import
   let encoding = "";
+  const complain = (detail) => document.dispatchEvent(new CustomEvent("complain", { detail }));
 
-  function complain(message) {
-    const toast = Object.assign(document.createElement("p"), { className: "toast refused", textContent: message });
-    toast.setAttribute("role", "alert");
-    byId("toast").replaceChildren(toast);
+  function askForPreview() {
+    document.querySelector("[name=previewed]")?.remove(); // the sheet in view no longer shows what would be sent
+    htmx.trigger(form, "chosen");
   }
 
   // Copies, so that what is imported is what was previewed, even if a file is saved again meanwhile.
@@ -24,7 +24,7 @@
       return complain("That cannot be read. Give the files themselves, and not their folder.");
     }
     encoding = "";
-    htmx.trigger(form, "chosen");
+    askForPreview();
   }
 
   document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
@@ -39,7 +39,7 @@
     if (target === picker) preview([...picker.files]).finally(() => form.reset());
     if (target.matches("[data-preview-again]")) {
       encoding = target.value;
-      htmx.trigger(form, "chosen");
+      askForPreview();
     }
   });
 
