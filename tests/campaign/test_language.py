@@ -41,11 +41,16 @@ def test_a_request_spells_itself(line):
     assert parse(parse(line).spelled()) == parse(line)
 
 
+def test_a_dash_that_a_phone_made_of_two_hyphens_is_an_option():
+    assert parse("add —Kira —secret –note=—roll") == parse("add —Kira --secret --note —roll")
+
+
 @pytest.mark.parametrize(
     ("names", "moved"),
     [
         ("KIRA", ["Kira"]),
         ("qi", ["Qi'ra"]),
+        ("Qi’ra", ["Qi'ra"]),
         ("Kiran,kira", ["Kiran", "Kira"]),
         ('"Tarn, the Elder"', ["Tarn, the Elder"]),
         ('"Tarn,Tarn, the Elder, Kira"', ["Tarn", "Tarn, the Elder", "Kira"]),

@@ -1,6 +1,7 @@
 """The installed command: finding the campaign, replies, exit statuses, prompts and scripts."""
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -43,6 +44,8 @@ def test_new_never_overwrites_and_leaves_nothing_when_refused(gloam, game, tmp_p
         ("do Kira", 2, "usage"),
         ("show --roll 3", 2, "usage"),
         ("frobnicate", 2, "unknown-verb"),
+        ("start --roll L --roll D", 2, "usage"),
+        ("rules --template die=12", 2, "usage"),
     ],
 )
 def test_a_refusal_is_one_message_or_one_json_line(gloam, game, words, status, code):
@@ -62,6 +65,61 @@ def test_each_die_is_asked_for_by_name(gloam, game):
     dice = game("log --last 1")["entries"][0]["dice"]
     assert [die["by"] for die in dice] == ["hand", "gloam", "hand"]
     assert game["Kira"]["triggered"]
+
+
+def test_json_takes_dice_that_are_waiting_and_never_hangs_for_them(gloam, game):
+    game("rules dice=ask")
+    command = [GLOAM, "start", "--json", "-c", game.path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as silent:
+        assert json.loads(silent.stdout.readline())["error"]["code"] == "needs-roll"
+    assert gloam("start", "--json").stderr == ""
+    dice = json.loads(gloam("start", "--json", input="1\n12\n33\n").stdout)["dice"]
+    assert [die["face"] for die in dice] == [1, 12, 33]
+
+
+@pytest.mark.parametrize("options", [(), ("--keep-going",)])
+def test_a_script_in_a_file_asks_for_dice(gloam, game, tmp_path, options):
+    (tmp_path / "evening.txt").write_text("do Kira lie\ndo Kira resolve\n")
+    assert gloam("run", "evening.txt", "--ask", *options, input="9\n").returncode == 0
+    assert game["Kira"]["morality"] == 41
+
+
+def test_an_options_value_may_begin_with_a_dash(gloam, game):
+    assert gloam("do", "Kira", "lie", "--note", "-5 credits").returncode == 0
+    assert game("log")["entries"][-1]["note"] == "-5 credits"
+    assert gloam("start", "--roll").returncode == 2
+
+
+@pytest.mark.parametrize("line", ["frobnicate", "do Kira", "do Kira fly"])
+def test_a_script_with_a_bad_line_is_a_refusal(gloam, game, line):
+    done = gloam("run", "-", "--json", input=f"gloam do Kira lie\n{line}\n")
+    assert (done.returncode, json.loads(done.stdout)["error"]["line"]) == (1, 2)
+
+
+def test_help_is_a_word_too(gloam):
+    assert gloam("help").stdout == gloam("--help").stdout
+    assert gloam("help", "do").stdout == gloam("do", "--help").stdout
+
+
+def test_new_says_how_a_second_campaign_is_reached(gloam, tmp_path):
+    (tmp_path / "folder.gloam").mkdir()
+    assert "-c" not in gloam("new", "ffg").stdout
+    assert "-c other.gloam" in gloam("new", "ffg", "-c", "other.gloam").stdout
+
+
+@pytest.mark.parametrize("words", ["show", "run -", "run - --keep-going", "start --ask"])
+def test_closed_streams_give_no_traceback(gloam, game, words):
+    done = gloam(*words.split(), preexec_fn=lambda: os.closerange(0, 2))
+    assert "Traceback" not in done.stderr
+    assert done.returncode == ("--ask" in words)
+
+
+@pytest.mark.parametrize("options", [(), ("--json",)])
+def test_output_that_cannot_be_written_is_one_message(game, options):
+    with game.path.open("rb") as unwritable:
+        command = [GLOAM, "show", "-c", game.path, *options]
+        done = subprocess.run(command, stdout=unwritable, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr[:24]) == (1, "The output was cut short")
 
 
 def test_leaving_a_prompt_changes_nothing(gloam, game):

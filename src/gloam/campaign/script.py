@@ -31,7 +31,7 @@ def at_line(refusal: Refusal, number: int) -> Refusal:
 
 def read_line(line: str, options: Request = PLAIN) -> Request:
     """`options` holds what was given to `run` itself, which reaches each line that changes something."""
-    request = parse(line)
+    request = parse(line.removeprefix("gloam "))  # as pasted from a shell
     if options is PLAIN or not request.changes_something:
         return request
     return structs.replace(
@@ -64,6 +64,7 @@ def run_script(
     A dry run rolls nothing, so it stops at the first line that lacks dice, with that line's chances.
     """
     with desk.sitting(writing=True, keep=not options.dry_run) as sitting:
+        revision = sitting.revision
         check_fresh(sitting, options.if_revision)
         for done, (number, request) in enumerate(script):
             if progress:
@@ -74,7 +75,7 @@ def run_script(
                 elif not _rehearse(sitting, request, take):
                     return
             except Refusal as refusal:
-                refusal.revision = None
+                refusal.revision = revision
                 raise at_line(refusal, number) from None
 
 

@@ -1,13 +1,26 @@
 """Prompting for real dice. No transaction is open meanwhile: the command is sent again with each face."""
 
 import sys
+from collections.abc import Callable
+from io import BufferedReader
+from typing import cast
 
 import click
 
 from gloam.campaign.language.request import Request
-from gloam.cli.common import say
+from gloam.campaign.view.replies import Answer
+from gloam.cli.common import say, wants_json
 from gloam.engine.dice import ROLLED_MARK, DieRefusal, Hand, NeedsRoll, random_face
 from gloam.engine.refusal import printable
+
+
+def asking(send: Callable[[Request], Answer], request: Request) -> Answer:
+    asker = Asker()
+    while True:
+        try:
+            return send(request)
+        except DieRefusal as wanted:
+            request = asker.with_die(request, wanted)
 
 
 class Asker:
@@ -21,8 +34,22 @@ class Asker:
         given = request.later_roll if later else request.roll
         if not isinstance(wanted, NeedsRoll) or not (given is None or request.ask or place in self._asked):
             raise wanted
+        if wants_json() and not self._asked and not _answer_at_hand():
+            raise wanted
         self._asked.add(place)
         return request.with_face(wanted, _prompt(wanted))
+
+
+def _answer_at_hand() -> bool:
+    """A program that reads JSON must never be left hanging on a prompt that it does not see."""
+    from select import select
+
+    if sys.stdin.isatty():
+        return sys.stderr.isatty()
+    try:
+        return bool(select([sys.stdin], [], [], 0)[0] and cast("BufferedReader", sys.stdin.buffer).peek(1))
+    except OSError:  # Windows cannot look into a pipe
+        return False
 
 
 def _prompt(wanted: NeedsRoll) -> str:

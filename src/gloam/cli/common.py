@@ -49,7 +49,9 @@ def named_campaign(ctx: click.Context | None = None) -> Path | None:
 
 
 def campaigns_here() -> list[Path]:
-    return sorted(path for path in Path().glob("*.gloam") if not path.name.startswith("._"))
+    return sorted(
+        path for path in Path().glob("*.gloam") if not path.name.startswith("._") and not path.is_dir()
+    )
 
 
 def campaign_path(ctx: click.Context | None = None) -> Path:
@@ -111,12 +113,10 @@ def say(
 def complain(refusal: Refusal, *, as_json: bool) -> None:
     if as_json:
         print_json(refusal.as_json())
-    else:
-        hint = (
-            " Give it with --roll." if refusal.code == "needs-roll" and "later" not in refusal.details else ""
-        )
-        hint = hint or " Give it with --later-roll." * (refusal.code == "needs-roll")
-        say(refusal.message + hint, colour="red", err=True)
+        return
+    option = "--later-roll" if "later" in refusal.details else "--roll"
+    hint = f" Give it with {option}." if refusal.code == "needs-roll" else ""
+    say(refusal.message + hint, colour="red", err=True)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from gloam.cli.common import campaign_option, echo, json_option, named_campaign,
 from gloam.cli.drawing import draw
 from gloam.cli.new import WithRuleSets, complete_rules
 from gloam.engine.lines import quote_word
+from gloam.engine.refusal import printable
 from gloam.rules.catalogue import BUILT_IN
 from gloam.rules.house import find_rules
 
@@ -25,7 +26,7 @@ def command(rules: str) -> None:
     play_demo(path, find_rules(rules))
     with Campaign.open(path) as campaign:
         if wants_json():
-            print_json({**structs.asdict(campaign.show()), "campaign": str(path)})
+            print_json({**structs.asdict(campaign.show()), "campaign": printable(str(path))})
             return
         draw(campaign.log())
         echo()

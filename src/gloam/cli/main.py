@@ -1,6 +1,7 @@
 """The `gloam` command: finding the verb, and turning a refusal into a message and an exit status."""
 
 import io
+import os
 import sys
 from importlib import import_module
 
@@ -21,6 +22,7 @@ SECTIONS = {
     "Files": ("export", "restore", "backup"),
 }
 MODULES = {"import": "import_party"}  # a keyword cannot name a module
+WHOLE_OR_NOT = "A command is recorded whole or not at all, and `gloam log` shows which."
 EXAMPLES = """\b
 Examples:
   gloam new ffg
@@ -54,6 +56,8 @@ class Verbs(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0].lower() == "help":
+            args = [*args[1:2], "--help"]
         _, command, rest = super().resolve_command(ctx, args)
         return command.name if command else None, command, rest
 
@@ -79,10 +83,18 @@ def gloam(ctx: click.Context) -> None:
         click.echo(ctx.get_help())
 
 
-def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        stream = getattr(sys, name)
+        if stream is None:  # closed, as a service manager may leave it
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: PTH123, SIM115
+        elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def main() -> None:
+    _prepare_streams()
+    as_json = "--json" in map(str.lower, sys.argv)
     try:
         sys.exit(gloam.main(prog_name="gloam", standalone_mode=False, windows_expand_args=False))
     except click.ClickException as error:
@@ -91,8 +103,16 @@ def main() -> None:
             f"{error.format_message()} See `{ctx.command_path if ctx else 'gloam'} --help`."
         )
     except click.Abort:
-        refusal = Refusal("interrupted", "Stopped. Whatever was under way was not recorded.")
+        refusal = Refusal("interrupted", f"Stopped. {WHOLE_OR_NOT}")
+    except OSError as error:
+        # Files are explained where they are opened, which leaves the output: a full disk, for one.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        refusal, as_json = (
+            Refusal("cannot-write", f"The output was cut short ({error}). {WHOLE_OR_NOT}"),
+            False,
+        )
     except Refusal as refused:
         refusal = refused
-    complain(refusal, as_json="--json" in map(str.lower, sys.argv))
-    sys.exit(2 if refusal.code in ("usage", "unknown-verb") else 1)
+    complain(refusal, as_json=as_json)
+    # A script with a bad line is refused; `run` itself was used rightly.
+    sys.exit(2 if refusal.code in ("usage", "unknown-verb") and "line" not in refusal.details else 1)

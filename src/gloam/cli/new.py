@@ -1,13 +1,22 @@
 """`gloam new`."""
 
+import os
 from pathlib import Path
 
 import click
 
 from gloam.campaign.library import Campaign
-from gloam.cli.common import campaign_option, json_option, named_campaign, print_json, say, wants_json
-from gloam.engine.lines import read_settings
-from gloam.engine.refusal import Misuse
+from gloam.cli.common import (
+    campaign_option,
+    campaigns_here,
+    json_option,
+    named_campaign,
+    print_json,
+    say,
+    wants_json,
+)
+from gloam.engine.lines import quote_word, read_settings
+from gloam.engine.refusal import Misuse, printable
 from gloam.rules.house import find_rules, playable_rules
 
 EXAMPLES = """\b
@@ -41,15 +50,11 @@ def command(rules: str | None, settings: tuple[str, ...]) -> None:
     changes = read_settings(find_rules(rules).build().setting_params, settings)
     with Campaign.create(named_campaign() or Path("campaign.gloam"), rules, **changes) as campaign:
         standing = campaign.show()
+    path = printable(str(campaign.path))
     if wants_json():
-        print_json(
-            {
-                "ok": True,
-                "revision": standing.revision,
-                "campaign": str(campaign.path),
-                "rules": standing.rules,
-            }
-        )
-    else:
-        say(f"Started {campaign.path}, under {standing.title} ({standing.rules}).")
-        say("Next: `gloam add NAME` for each character, or `gloam serve` for the web table.", dim=True)
+        print_json({"ok": True, "revision": standing.revision, "campaign": path, "rules": standing.rules})
+        return
+    say(f"Started {path}, under {standing.title} ({standing.rules}).")
+    say("Next: `gloam add NAME` for each character, or `gloam serve` for the web table.", dim=True)
+    if campaigns_here() != [campaign.path] and not os.environ.get("GLOAM_CAMPAIGN"):
+        say(f"Give each command `-c {quote_word(path)}`, so that it finds this campaign.", dim=True)

@@ -11,22 +11,21 @@ import click
 from msgspec import json
 
 from gloam.campaign.desk import Desk
-from gloam.campaign.language.request import Request, read_option
+from gloam.campaign.language.request import Request, read_options
 from gloam.campaign.script import Script, at_line, command_lines, read_line, read_script, run_script
 from gloam.campaign.view.replies import Answer
-from gloam.cli.asking import Asker
+from gloam.cli.asking import Asker, asking
 from gloam.cli.common import (
     campaign_option,
     campaign_path,
     complain,
     json_option,
-    print_json,
     progress_bar,
     say,
     wants_json,
 )
 from gloam.cli.drawing import draw
-from gloam.cli.shared import given_options, option_params
+from gloam.cli.shared import given_options, option_params, print_answer
 from gloam.engine import limits
 from gloam.engine.dice import DieRefusal
 from gloam.engine.refusal import Misuse, Refusal
@@ -47,18 +46,15 @@ EXAMPLES = "\b\nExamples:\n  gloam run evening.txt\n  gloam run - --json --keep-
 @json_option
 def command(file: str, keep_going: bool, **flags: Any) -> int:
     """Run a script, a command a line, all or nothing. Dice go on the lines, with --roll."""
-    given = given_options(flags)
-    options = Request(
-        "run", **{name.replace("-", "_"): read_option(name, value) for name, value in given.items()}
-    )
+    options, may_ask = Request("run", **read_options(given_options(flags))), file != STDIN
     if keep_going and (options.dry_run or options.if_revision is not None):
         raise Misuse(
             "--keep-going records each line as it comes, so put --dry-run or --if-revision on the lines."
         )
     with Desk(campaign_path()) as desk:
         if keep_going:
-            return _line_by_line(desk, _arriving() if file == STDIN else _lines(file), options)
-        _all_or_nothing(desk, read_script(_lines(file), options), options, may_ask=file != STDIN)
+            return _line_by_line(desk, _lines(file) if may_ask else _arriving(), options, may_ask=may_ask)
+        _all_or_nothing(desk, read_script(_lines(file), options), options, may_ask=may_ask)
     return 0
 
 
@@ -73,16 +69,17 @@ def _arriving() -> Iterator[str]:
         yield line
 
 
-def _line_by_line(desk: Desk, lines: Iterator[str], options: Request) -> int:
+def _line_by_line(desk: Desk, lines: Iterator[str], options: Request, *, may_ask: bool) -> int:
     status = 0
     for number, line in command_lines(lines):
         try:
-            answer = desk.handle(read_line(line, options))
+            request = read_line(line, options)
+            answer = asking(desk.handle, request) if may_ask else desk.handle(request)
         except Refusal as refusal:
             complain(at_line(refusal, number), as_json=wants_json())
             status = 1
         else:
-            (print_json if wants_json() else draw)(answer)
+            print_answer(answer)
     return status
 
 
@@ -93,7 +90,7 @@ def _all_or_nothing(desk: Desk, script: Script, options: Request, *, may_ask: bo
             _run_then_print(desk, script, options)
             return
         except DieRefusal as wanted:
-            if wants_json() or not may_ask:
+            if not may_ask:
                 raise
             script = [
                 (number, asker.with_die(request, wanted) if number == wanted.details["line"] else request)
@@ -115,6 +112,7 @@ def _run_then_print(desk: Desk, script: Script, options: Request) -> None:
         spool.seek(0)
         if wants_json():
             sys.stdout.buffer.writelines(spool)
+            sys.stdout.buffer.flush()
             return
         for kind, line in zip(kinds, spool, strict=True):
             draw(json.decode(line, type=kind))

@@ -9,18 +9,27 @@ from gloam.campaign.language.request import Request, make_request
 from gloam.campaign.language.verbs import OPTIONS, VERBS
 from gloam.campaign.library import Campaign
 from gloam.campaign.view.replies import Answer
+from gloam.cli.asking import asking
 from gloam.cli.common import campaign_option, campaign_path, json_option, print_json, progress_bar, wants_json
-from gloam.engine.dice import DieRefusal
+from gloam.engine.refusal import Misuse
 
 LOG_PAGE = 20
 
 
 def option_params(names: tuple[str, ...]) -> list[click.Parameter]:
     return [
-        click.Option([f"--{name}"], is_flag=not option.takes, metavar=option.takes or None, help=option.help)
+        click.Option([f"--{name}"], metavar=option.takes, multiple=True, callback=_once, help=option.help)
+        if (option := OPTIONS[name]).takes
+        else click.Option([f"--{name}"], is_flag=True, help=option.help)
         for name in names
-        for option in (OPTIONS[name],)
     ]
+
+
+def _once(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """click would keep the last, and so lose a die or a note without a word."""
+    if values[1:]:
+        raise Misuse(f"{param.opts[0]} is given twice. Keep one.")
+    return values[0] if values else None
 
 
 def given_options(values: dict[str, Any]) -> dict[str, Any]:
@@ -51,22 +60,20 @@ def _complete(ctx: click.Context, param: click.Parameter, incomplete: str) -> li
 
 
 def _run(request: Request) -> None:
+    whole = wants_json() or request.all or request.last is not None or request.session is not None
+    if request.verb == "log" and not whole:
+        request = structs.replace(request, last=LOG_PAGE)
     with Campaign.open(campaign_path()) as campaign:
-        if wants_json():
-            print_json(_execute(campaign, request))
-            return
-        from gloam.cli.asking import Asker
+        print_answer(asking(lambda request: _execute(campaign, request), request))
+
+
+def print_answer(answer: Answer) -> None:
+    if wants_json():
+        print_json(answer)
+    else:
         from gloam.cli.drawing import draw
 
-        if request.verb == "log" and request.last is None and request.session is None and not request.all:
-            request = structs.replace(request, last=LOG_PAGE)
-        asker = Asker()
-        while True:
-            try:
-                draw(_execute(campaign, request))
-                return
-            except DieRefusal as wanted:
-                request = asker.with_die(request, wanted)
+        draw(answer)
 
 
 def _execute(campaign: Campaign, request: Request) -> Answer:

@@ -12,8 +12,8 @@ MOST_LISTED = 12
 
 
 def fold(name: str) -> str:
-    """A name as it is compared: letter case and the spelling of accents aside."""
-    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
+    """A name as compared: letter case, the spelling of accents and the curl of an apostrophe aside."""
+    return unicodedata.normalize("NFC", " ".join(name.split()).casefold().replace("’", "'"))
 
 
 def fold_word(word: str) -> str:

@@ -74,13 +74,19 @@ def make_request(verb: str, words: Sequence[str] = (), options: Mapping[str, Any
         )
     if sum(map(len, words)) > limits.LINE:
         raise TooMuch(f"That command is over {limits.LINE:,} characters long. Shorten it.")
-    values = {}
-    for name, given in (options or {}).items():
+    for name in options or ():
         if name not in declared.options:
             hint = nearest(f"--{name}", (f"--{option}" for option in declared.options))
             raise Misuse(f"`{verb}` takes no option {quoted('--' + name)}.{hint or ' Leave it out.'}")
-        values[name.replace("-", "_")] = read_option(name, given)
-    return Request(verb, tuple(words), **values)
+    request = Request(verb, tuple(words), **read_options(options or {}))
+    if request.template and request.changes_something:
+        raise Misuse("--template writes the settings as they are. Change them in a command of their own.")
+    return request
+
+
+def read_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Checked values under the names of `Request`'s fields."""
+    return {name.replace("-", "_"): read_option(name, given) for name, given in options.items()}
 
 
 def read_option(name: str, given: Any) -> Any:
@@ -100,6 +106,8 @@ def parse(command: str | Sequence[str]) -> Request:
     words: list[str] = []
     options: dict[str, Any] = {}
     for token in tokens:
+        if token.startswith(("–", "—")) and token[1:].partition("=")[0].casefold() in OPTIONS:
+            token = f"--{token[1:]}"  # phones and word processors join two hyphens into a dash
         if token == "--":
             words += tokens
         elif token == "-c" or token.partition("=")[0] == "--campaign":
