@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from gloam import Refusal
 from gloam.campaign.actor import AUDIENCE, Actor
 from gloam.exchange.markup import MARKUPS
-from gloam.exchange.recap import recap
+from gloam.exchange.recap import recap_pieces
 from gloam.exchange.span import Span, read_day
 from tests.exchange.samples import exported
 
@@ -72,7 +72,7 @@ def test_for_players_leaves_out_secrets_npcs_and_numbers(game, format):
 def test_a_player_gets_their_own_numbers(game):
     for actor, numbers in ((Actor("player", "Sam", frozenset({1})), True), (AUDIENCE, False)):
         with game.desk.sitting(actor) as sitting:
-            text = recap(sitting, Span(session=2))
+            text = "".join(recap_pieces(sitting, Span(session=2), MARKUPS["markdown"]))
         assert ("Torture" in text, "Conflict 0 → 10" in text, "Vale" in text) == (True, numbers, False)
 
 

@@ -6,19 +6,12 @@ from itertools import chain, groupby
 from gloam.campaign.sitting import Sitting
 from gloam.campaign.view.replies import Card, Told
 from gloam.campaign.view.standing import standing
-from gloam.exchange.markup import MARKUPS, Markup
-from gloam.exchange.span import WHOLE_STORY, Span, day_of, story
-
-
-def recap(sitting: Sitting, span: Span = WHOLE_STORY) -> str:
-    """In Markdown, as the sitting's actor may see it. Users' text is escaped, and mentions no one.
-
-    `with desk.sitting(AUDIENCE) as sitting: recap(sitting, Span(session=3))` is fit for a whole channel.
-    """
-    return "".join(recap_pieces(sitting, span, MARKUPS["markdown"]))
+from gloam.exchange.markup import Markup
+from gloam.exchange.span import Span, day_of, story
 
 
 def recap_pieces(sitting: Sitting, span: Span, markup: Markup) -> Iterator[str]:
+    """As the sitting's actor may see it. One for `AUDIENCE` is fit for a whole channel."""
     yield markup.title.format(markup.text(f"{sitting.ledger.path.stem}: {span.title()}"))
     empty = True
     for session, entries in groupby(story(sitting, span), lambda told: told.session):
