@@ -157,8 +157,9 @@ def test_an_amended_move_gives_its_amount(game):
     "line", ["undo", "void 4", "amend 6 end --roll 1,2", "insert 4 do Dax lie", "end --roll 3"]
 )
 def test_a_dry_run_with_every_face_is_the_exact_reply(game, line):
+    game("rename Kira Vesh")
     foreseen, reply = game(f"{line} --dry-run"), game(line)
-    assert {key: foreseen[key] for key in reply} == reply | {"revision": 8}
+    assert {key: foreseen[key] for key in reply} == reply | {"revision": 9}
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 """One actor's time with the campaign, inside one transaction."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from gloam.campaign.actor import Actor
@@ -34,9 +35,16 @@ class Sitting:
         self.adopt(World(ledger.cells))
 
     def adopt(self, world: World) -> None:
-        """Carries on from another state, after an undo or a correction."""
+        """Carries on from another state."""
         self.world = world
         self.sight = Sight(self.actor, world, self.ledger.cells)
+
+    @contextmanager
+    def supposing(self, world: World) -> Iterator[Sight]:
+        """Looks from where an undo or a correction leads, then carries on from what the file holds."""
+        self.adopt(world)
+        yield self.sight
+        self.adopt(World(self.ledger.cells))
 
     @property
     def revision(self) -> int:

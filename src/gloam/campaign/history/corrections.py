@@ -138,10 +138,8 @@ class _Correcting:
         if not request.dry_run:
             shifts += self._place(first)
             sitting.record(structs.replace(telling, shifts=tuple(shifts)), "meta")
-        sitting.adopt(after)
-        reply = sitting.reply(request, telling, more, entry=self.number)
-        sight = sitting.sight
-        sitting.adopt(World(sitting.ledger.cells))
+        with sitting.supposing(after) as sight:
+            reply = sitting.reply(request, telling, more, entry=self.number)
         return structs.replace(
             reply,
             amount=first.results[-1].amount if first and first.results and not unrolled.wanted else None,

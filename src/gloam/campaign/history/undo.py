@@ -41,8 +41,8 @@ def reverse(sitting: Sitting, request: Request) -> Reply:
     if not request.dry_run:
         revision = head.revision + 1
         sitting.record(telling, "meta", Head(revision, earlier.done, revision if undoing else earlier.undone))
-        sitting.adopt(after)
-    return sitting.reply(request, telling)
+    with sitting.supposing(after):
+        return sitting.reply(request, telling)
 
 
 def _shifts_back(entry: Entry) -> tuple[Shift, ...]:

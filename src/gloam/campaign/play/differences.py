@@ -72,7 +72,7 @@ def compare(before: World, after: World, ids: Iterable[int]) -> tuple[list[Resul
         elif old or new:
             results.append(result_of(after.rules, new, {}) if new else Result(character, None, None, {}))
             lines.append(
-                Line(character, "event", "is in the campaign" if new else "is no longer in the campaign")
+                Line(character, "event", "is now in the campaign" if new else "is no longer in the campaign")
             )
     lines += change_lines(None, changed_fields(table_sheet(before), table_sheet(after)))
     if before.book != after.book:
