@@ -1,7 +1,6 @@
 """`odds`: a forecast as a GM reads it in a terminal."""
 
 from collections.abc import Mapping, Sequence
-from math import ceil
 
 import click
 
@@ -12,7 +11,6 @@ from gloam.odds import wording
 from gloam.odds.report import Report, Session, Spread
 from gloam.odds.wording import figure, percent
 
-ROWS = 10
 SPARE_GLYPHS = "▚▄▀▌#"
 
 
@@ -22,7 +20,7 @@ def draw_report(report: Report) -> None:
     echo()
     for line in wording.verdicts(report, report):
         say(line)
-    shown = _some(report.sessions)
+    shown = wording.some(report.sessions)
     _heading("Chance of each stage after each game session")
     _stage_chart(report, shown)
     _heading(f"{report.label}: ● median, ━ half of all futures, ─ nine in ten")
@@ -33,23 +31,13 @@ def draw_report(report: Report) -> None:
     _heading(f"Assumed, from {report.habits.source}")
     for line in wording.habit_lines(report.habits):
         say(f"• In each game session: {line}", INDENT)
-    for line in report.assumed:
+    for line in wording.assumptions(report):
         say(f"• {line}", INDENT)
-    for course in report.versus:
-        for line in course.assumed:
-            if line not in report.assumed:
-                say(f"• Under {course.rules}: {line}", INDENT)
 
 
 def _heading(text: str) -> None:
     echo()
     say(text, bold=True)
-
-
-def _some(sessions: Sequence[Session]) -> list[Session]:
-    """The first, and about ten more at even steps up to the last."""
-    stride = ceil(len(sessions) / ROWS)
-    return [one for one in sessions if one.session in (1, len(sessions)) or one.session % stride == 0]
 
 
 def _columns(rows: Sequence[Sequence[str]], left: int = 0) -> list[str]:

@@ -10,6 +10,7 @@ from gloam.odds.outcomes import Effort, Outcomes
 from gloam.odds.routine import Routine
 
 START = 0
+FEW_NODES = 1_000  # too few to tell a bounded score from an endless one
 Row = dict[int, float]
 """The chance of each node after one more game session."""
 
@@ -76,8 +77,11 @@ class Chain:
     def _look_ahead(self, growth: list[tuple[int, int]], part: float, sessions: int) -> None:
         """Carries on the growth since half as many game sessions, as a power of their number."""
         depth, earlier = len(growth), max(1, len(growth) // 2)
-        if depth == 1 or part < 0.02:
+        few = len(self.rows) < FEW_NODES and self.effort.spent < len(self.rows) * limits.WORK // FEW_NODES
+        if depth == 1 or part < 0.02 or few:
             return
+        if (len(self.rows) - growth[-1][0]) / part < (growth[-1][0] - growth[-2][0]) * 0.8 and part > 0.5:
+            return  # the score is running out of room
         now = len(self.rows), self.effort.spent
         refusals = (limits.STATES, limits.TooManyStates), (limits.WORK, limits.TooManyWays)
         for so_far, before, half, (most, refusal) in zip(

@@ -16,7 +16,7 @@ SIMULATED_FORMULA = 200_000_000  # characters of users' formulas that a simulati
 # Work is in merges of two chances. A million take about a fifth of a second.
 RULE_RUN = 25  # running a rule once
 QUICK_WORK = 2_000_000  # by now a forecast must look as if it will fit
-WORK = 40_000_000
+WORK = 24_000_000
 PRODUCTS = 4_000_000_000  # multiplications in stepping a chain
 
 Progress = Callable[[int, int], None]

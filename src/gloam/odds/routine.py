@@ -59,7 +59,7 @@ class Routine:
         try:
             if sum(len(option.do) for step in habits.steps for option in step) > limits.ACTS:
                 raise TooMuch(f"That is over {limits.ACTS:,} moves. Keep fewer.")
-            self._assumptions = params = outlook.assumptions(party)
+            self.assumptions = params = outlook.assumptions(party)
             self.assume = with_defaults(
                 params, read_values(params, habits.assume, "setting", None, "assume.")
             )
@@ -82,7 +82,7 @@ class Routine:
 
     def spelled_out(self) -> Habits:
         """The habits with every assumption given."""
-        assume = {name: param.kind.plain(self.assume[name]) for name, param in self._assumptions.items()}
+        assume = {name: param.kind.plain(self.assume[name]) for name, param in self.assumptions.items()}
         return structs.replace(self.habits, assume=assume)
 
     def assumed(self) -> list[str]:

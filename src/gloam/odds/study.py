@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from gloam.engine.kinds import Number
 from gloam.engine.lines import read_character, read_settings, split_words
-from gloam.engine.refusal import Refusal, TooMuch, quoted
+from gloam.engine.refusal import Refusal, TooMuch, printable, quoted
 from gloam.engine.ruleset import AnyRules
 from gloam.engine.words import pick
 from gloam.odds import limits
@@ -120,13 +120,14 @@ def _sampled(trial: Trial | None) -> Sampled | None:
 
 
 def _rival(subject: Subject, habits: Habits, other: HouseRules | str) -> tuple[str, Routine]:
-    name = " ".join(other.split()) if isinstance(other, str) else other.name
+    name = printable(" ".join(other.split())) if isinstance(other, str) else other.name
     try:
         if isinstance(other, str) and "=" in other:
             changes = read_settings(subject.rules.setting_params, split_words(other))
             rules = subject.rules.changed(changes).checked()
         else:
-            rules = (named_rules(other) if isinstance(other, str) else other).over(subject.rules)
+            house = named_rules(other) if isinstance(other, str) else other
+            name, rules = house.name, house.over(subject.rules)
         if rules.id != subject.rules.id or rules.score_name != subject.rules.score_name:
             raise Refusal(
                 "bad-settings",

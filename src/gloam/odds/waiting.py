@@ -5,6 +5,7 @@ from typing import Literal
 
 from gloam.odds import limits
 from gloam.odds.chain import START, Chain, Row
+from gloam.odds.outcomes import Effort
 from gloam.odds.report import Session, Wait
 from gloam.odds.stepping import SLACK, Walk, readings
 
@@ -21,7 +22,8 @@ def wait_for(chain: Chain, stage: str, known: Sequence[Session] = (), *, thoroug
     if chain.stages[START] == stage:
         return Wait(0, 0.0, "surely")
     median = next((one.session for one in known if one.ever.get(stage, 0.0) >= 0.5 - SLACK), None)
-    comes, rows, ends = _fate(chain, stage, limits.WORK // 4 if thorough else limits.QUICK_WORK // 2)
+    widths, budget = (WIDTHS, 3 * limits.QUICK_WORK) if thorough else (WIDTHS[:2], limits.QUICK_WORK)
+    comes, rows, ends = _fate(chain, stage, widths, chain.effort.spent + budget)
     if comes in ("never", "maybe") and any(stage in one.ever for one in known[-1:]):
         comes = "maybe" if ends.get(ARRIVED) else "unknown"
     if median is None and ends.get(ARRIVED, 0.0) >= 0.5 - SLACK:
@@ -30,15 +32,16 @@ def wait_for(chain: Chain, stage: str, known: Sequence[Session] = (), *, thoroug
 
 
 def _fate(
-    chain: Chain, stage: str, budget: int
+    chain: Chain, stage: str, widths: Sequence[int], most: int
 ) -> tuple[Literal["surely", "maybe", "never", "unknown"], dict[int, Row], Row]:
     rows: dict[int, Row] = {}
     ends: Row = {}
     tries = []
     try:
-        for width in WIDTHS:
-            rows = _rows_before(chain, stage, width, budget)
-            tries.append(ends := _solve(rows, budget))
+        for width in widths:
+            wider = _rows_before(chain, stage, width, most)
+            rows, ends = wider, _solve(wider, chain.effort, most)
+            tries.append(ends)
             if SHUT_OUT in ends:
                 return "maybe" if ARRIVED in ends or STRAYED in ends else "never", rows, ends
             if ends.get(STRAYED, 0.0) < NEGLIGIBLE:
@@ -54,10 +57,10 @@ def _fate(
     return "unknown", rows, ends
 
 
-def _rows_before(chain: Chain, stage: str, width: int, budget: int) -> dict[int, Row]:
+def _rows_before(chain: Chain, stage: str, width: int, most: int) -> dict[int, Row]:
     """The rows of the nearest nodes that a character can pass before the stage."""
     rows: dict[int, Row] = {}
-    queue, seen, most = [START], {START}, chain.effort.spent + budget
+    queue, seen = [START], {START}
     for node in queue:
         row = rows[node] = {}
         for target, chance in chain.row(node).items():
@@ -74,7 +77,7 @@ def _rows_before(chain: Chain, stage: str, width: int, budget: int) -> dict[int,
     return rows
 
 
-def _solve(given: dict[int, Row], budget: int) -> Row:
+def _solve(given: dict[int, Row], effort: Effort, most: int) -> Row:
     """START's row once every other node is folded into those that lead to it.
 
     Nothing is subtracted (Grassmann, Taksar and Heyman), so a wait of a trillion keeps its digits.
@@ -94,7 +97,8 @@ def _solve(given: dict[int, Row], budget: int) -> Row:
             [(target, chance / leaving) for target, chance in row.items()] if leaving else [(SHUT_OUT, 1.0)]
         )
         before = sources.pop(node) - done
-        if (budget := budget - len(before) * len(onward)) < 0:
+        effort.spent += len(before) * len(onward) // 2
+        if effort.spent > most:
             raise limits.TooManyWays
         for source in before:
             into = rows[source]

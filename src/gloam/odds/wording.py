@@ -1,13 +1,13 @@
 """A forecast in words, and as a table for a spreadsheet."""
 
-from collections.abc import Iterator
-from math import log10
+from collections.abc import Iterator, Sequence
+from math import ceil, log10
 
 from msgspec import structs
 
-from gloam.engine.words import counted
+from gloam.engine.words import counted, listing
 from gloam.odds.habits import Habits, acts_in_words
-from gloam.odds.report import Course, Report, Spread, Wait
+from gloam.odds.report import Course, Report, Session, Spread, Wait
 
 
 def percent(chance: float) -> str:
@@ -64,29 +64,63 @@ def habit_lines(habits: Habits, most: int = 12) -> Iterator[str]:
         yield f"and {counted(len(habits.steps) - most, 'more step')}"
 
 
-def verdicts(report: Report, course: Course) -> list[str]:
-    """A sentence for each stage but the present one, from the darkest; then the score, and the break-even."""
-    last, lines = course.sessions[-1], []
-    within = counted(last.session, "game session")
-    for stage, wait in reversed(course.waits.items()):
-        if wait.median == 0:
-            continue
-        if wait.comes == "never":
-            lines.append(f"Never {stage} on these habits.")
-            continue
-        sentence = f"{stage.capitalize()}: {percent(last.ever.get(stage, 0))} within {within}"
-        sentence += f"; even odds after {wait.median:,}" if wait.median else ""
-        sentence += f"; {mean_in_words(wait)} on average" if wait.mean else ""
-        lines.append(sentence + ("; it may never come." if wait.comes == "maybe" else "."))
+def assumptions(report: Report) -> list[str]:
+    """What was assumed beside the habits, under each set of rules."""
+    others = ((course.rules, line) for course in report.versus for line in course.assumed)
+    return report.assumed + [f"Under {rules}: {line}" for rules, line in others if line not in report.assumed]
+
+
+def wait_in_words(wait: Wait) -> str:
+    """Empty if nothing is known."""
+    parts = {
+        f"even odds within {wait.median or 0:,}": wait.median,
+        f"a mean wait of {mean_in_words(wait)}": wait.mean,
+        "it may never come": wait.comes == "maybe",
+    }
+    return "; ".join(part for part, known in parts.items() if known)
+
+
+def score_in_words(report: Report, course: Course) -> str:
+    last = course.sessions[-1]
     (mean,) = last.mean.values()
     error = f" ± {figure(last.mean_error)}" if last.mean_error else ""
-    lines.append(
-        f"{report.label} by then: {figure(mean)}{error} on average, "
+    return (
+        f"{report.label} after {counted(last.session, 'game session')}: {figure(mean)}{error} on average, "
         f"and {figure(last.spread.p5)} to {figure(last.spread.p95)} nine times in ten."
     )
+
+
+def verdicts(report: Report, course: Course) -> list[str]:
+    """A sentence for each stage but the present one, from the darkest; then the score, and the break-even."""
+    last, lines, never = course.sessions[-1], [], []
+    for stage, wait in reversed(course.waits.items()):
+        if wait.comes == "never":
+            never.append(stage)
+        elif wait.median != 0:
+            within = f"{percent(last.ever.get(stage, 0))} within {counted(last.session, 'game session')}"
+            lines.append(f"{stage.capitalize()}: {'; '.join(filter(None, (within, wait_in_words(wait))))}.")
+    lines += [f"Never {listing(never, 'or')}, on these habits."] * bool(never)
+    lines.append(score_in_words(report, course))
     if even := course.break_even:
         lines.append(f"Break-even: {figure(even.amount)} {even.of} in each game session.")
     return lines
+
+
+def some(sessions: Sequence[Session]) -> list[Session]:
+    """The first, and about ten more at even steps up to the last."""
+    stride = ceil(len(sessions) / 10)
+    return [one for one in sessions if one.session in (1, len(sessions)) or one.session % stride == 0]
+
+
+def numbers(report: Report) -> list[list[str]]:
+    """A table with a row for some of the game sessions, under a row of headings."""
+    stages = [stage.name for stage in report.stages if stage.name in report.sessions[-1].ever]
+    rows = [["Session", *stages, f"Mean {report.label}", "Nine in ten"]]
+    for one in some(report.sessions):
+        chances = [percent(one.stage.get(stage, 0)) for stage in stages]
+        spread = f"{figure(one.spread.p5)} to {figure(one.spread.p95)}"
+        rows.append([str(report.number(one.session)), *chances, *map(figure, one.mean.values()), spread])
+    return rows
 
 
 def comparison(report: Report) -> list[list[str]]:

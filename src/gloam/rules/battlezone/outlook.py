@@ -30,6 +30,13 @@ class CompanionOutlook(Outlook[BattleZone]):
         return Hero(knowledge=assume["speaker_rank"], force_sensitive=True)
 
     def condenser(self, uses: Uses) -> Callable[[Hero], Hero] | None:
-        if any(name == "atone" for name, _ in uses):
-            return None
-        return lambda me: replace(me, character_points=0, month_points=0)
+        moves = {name for name, _ in uses}
+        spends, redeems = "atone" in moves, bool(moves & {"doubt", "sacrifice"})
+
+        def condensed(me: Hero) -> Hero:
+            # Only redemption takes this month's points, and only redemption lets the consumed spend again.
+            if not spends or (me.consumed and not redeems):
+                return replace(me, character_points=0, month_points=0)
+            return me if redeems else replace(me, month_points=0)
+
+        return condensed

@@ -1,0 +1,170 @@
+"""Forecasts of a character in a real campaign."""
+
+import pytest
+
+from gloam import Campaign, Refusal
+from gloam.campaign import forecast_history
+from gloam.campaign.actor import AUDIENCE, Actor
+from gloam.campaign.demo import play_demo
+from gloam.campaign.desk import Desk
+from gloam.campaign.forecast import Question, forecast, look_up
+from gloam.odds.habits import Option
+from gloam.odds.report import Past
+from gloam.odds.wording import summary
+from gloam.rules.house import playable_rules
+from tests.odds.support import assert_same_sessions, exactly, habits, report
+
+THREE_EVENINGS = """
+add Kira
+add Dax
+start --roll L,L,1,1
+do Kira,Dax lie
+do Kira theft amount=3
+end --roll 9,1
+start --roll L,L,1
+do Dax murder
+end --roll 10
+start --roll L,L,1
+do Kira lie
+next scene
+do Kira theft amount=3
+end --roll 1
+"""
+
+
+def learnt(game, name):
+    return look_up(game.desk, name).habits().steps
+
+
+def test_habits_are_the_recent_game_sessions_each_kept_whole(new):
+    game = new()
+    game.play(THREE_EVENINGS)
+    found = forecast(game.desk, "ki")
+    assert found.habits.steps == ((Option(("lie", "theft amount=3"), 2), Option((), 1)),)
+    assert found.habits.source == "Kira's last 3 game sessions"
+    assert found.history == [Past(1, 60, "light"), Past(2, 60, "light"), Past(3, 57, "light")]
+    assert (found.name, found.now, found.number(1)) == ("Kira", Past(3, 57, "light"), 4)
+    same = habits("conflict amount=4 | conflict amount=4 |", trigger_chance="1/2")
+    assert_same_sessions(found.sessions, report("ffg", "morality=57", same).sessions)
+
+
+def test_the_game_session_under_way_ends_as_the_dry_run_says(new):
+    game = new()
+    game.play(THREE_EVENINGS + "set Kira morality=33\nstart --roll L,L,33\ndo Kira murder")
+    found = forecast(game.desk, "Kira")
+    assert game["Kira"]["triggered"]
+    assert found.sessions[0].stage == exactly({"dark": 0.8, "light": 0.2})
+    assert found.sessions[0].stage == exactly(game("end --dry-run")["chances"]["Kira"])
+    assert (found.number(1), found.habits.source) == (4, "Kira's last 3 game sessions")
+    assert "Game session 4 is under way, and ends with no further moves." in found.assumed
+
+
+def test_what_was_undone_or_missed_is_no_habit(new):
+    game = new("marks")
+    game.play("""
+        start
+        end
+        add Kira
+        add Dax
+        start
+        do Kira kill
+        undo
+        do Kira help
+        next round
+        next round
+        next scene for=Dax
+        end
+        next month
+        start
+        end
+        start absent=Kira
+        end
+    """)
+    assert learnt(game, "Kira") == ((Option(("help", "next round")), Option(("next month",))),)
+    assert [one.session for one in look_up(game.desk, "Kira").past.history] == [2, 3, 4]
+
+
+def test_only_the_latest_game_sessions_count(new, monkeypatch):
+    game = new("5e")
+    game.play(
+        "add Kira wisdom=99\n"
+        + "start\ndo Kira major-evil\nend\n" * 15
+        + "start\ndo Kira minor-evil\nend\n" * 9
+    )
+    assert learnt(game, "Kira") == ((Option(("minor-evil",), 9), Option(("major-evil",), 1)),)
+    assert [one.session for one in look_up(game.desk, "Kira").past.history] == list(range(5, 25))
+    monkeypatch.setattr(forecast_history, "MOST_ENTRIES", 10)
+    assert learnt(game, "Kira") == ((Option(("minor-evil",), 3),),)
+
+
+def test_it_says_what_the_habits_leave_out(new):
+    game = new()
+    game.play(
+        THREE_EVENINGS + "start --roll L,L,1\nset Kira conflict+=2\nend --roll 2\nrules deeds.theft=false"
+    )
+    found = forecast(game.desk, "Kira")
+    assert found.habits.steps == ((Option(("lie",), 2), Option((), 2)),)
+    assert found.assumed[:2] == [
+        "Left out, since the rules have changed: theft amount=3.",
+        "Left out, since it is no move: 1 change made with `set`.",
+    ]
+
+
+def test_two_speakers_stay_two(new):
+    game = new("battlezone")
+    evening = 'start\ndo Maw doubt by=Tal\ndo Maw doubt "by=Old Ben"\nend\n'
+    game.play(
+        'add Maw knowledge=9 dark_points=90\nadd Tal knowledge=40\nadd "Old Ben" knowledge=40\n' + evening * 2
+    )
+    found = forecast(game.desk, "Maw", question=Question(until="clear"))
+    assert (found.sessions[0].mean, found.mean_sessions) == ({"dark_points": 66}, 10)
+
+
+def test_too_little_history_offers_ready_made_habits(new):
+    game = new("d20")
+    game.play("add Kira\nstart\nend")
+    with pytest.raises(Refusal, match=r"1 game session, .* saintly, careful, reckless or cruel") as caught:
+        forecast(game.desk, "Kira")
+    assert (caught.value.code, len(caught.value.details["habits"])) == ("little-history", 4)
+    assert forecast(game.desk, "Kira", habits="Cruel").habits.source == "the ready-made cruel habits"
+
+
+def test_someone_without_a_stage_has_no_forecast(new):
+    game = new()
+    game("add Bolt force_user=false")
+    for wanted in (None, "cruel"):
+        with pytest.raises(Refusal, match="Bolt has no stage"):
+            forecast(game.desk, "Bolt", habits=wanted)
+
+
+@pytest.mark.parametrize("actor", [AUDIENCE, Actor("player", "Kira", frozenset({1}))])
+@pytest.mark.parametrize("name", ["Kira", "Nobody"])
+def test_only_the_gm_gets_a_forecast(new, actor, name):
+    game = new()
+    game.play(THREE_EVENINGS)
+    with pytest.raises(Refusal) as caught:
+        forecast(game.desk, name, actor)
+    assert caught.value.code == "forbidden"
+
+
+def test_play_goes_on_while_a_forecast_is_worked_out(new):
+    game = new()
+    game.play(THREE_EVENINGS)
+    with Campaign.open(game.path) as other:
+
+        def meanwhile(done, total):
+            assert not game.desk.ledger.db.in_transaction
+            other.execute("do Dax lie")
+
+        forecast(game.desk, "Kira", question=Question(sessions=2), progress=meanwhile)
+    assert game["Dax"]["conflict"] == 2
+
+
+@pytest.mark.parametrize("house", playable_rules(), ids=lambda house: house.name)
+def test_the_demo_party_can_be_forecast(tmp_path, house):
+    play_demo(tmp_path / "demo.gloam", house)
+    with Desk(tmp_path / "demo.gloam") as desk:
+        for card in Campaign(desk).show().cards[:3]:
+            found = forecast(desk, card.name, question=Question(sessions=5))
+            assert sum(found.sessions[-1].stage.values()) == exactly(1)
+            assert summary(found)[0].startswith(f"{card.name} (")
