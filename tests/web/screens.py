@@ -32,6 +32,13 @@ class Screen:
         self.page.wait_for_timeout(BETWEEN_TAPS)
         expect(self.page.locator("button.htmx-request, form.htmx-request")).to_have_count(0)
 
+    def press(self, name):
+        """As `tap`, by keyboard."""
+        self.page.get_by_role("button", name=name).first.press("Enter")
+
+    def shows(self, text):
+        expect(self.sheet).to_contain_text(text)
+
     def go(self, name):
         with self.page.expect_navigation():
             self.page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()

@@ -1,13 +1,24 @@
 """`gloam serve`."""
 
+import asyncio
 import os
 import sys
 import webbrowser
+from contextlib import suppress
 from threading import Thread
 
 import click
 
-from gloam.cli.common import campaign_option, echo, json_option, named_campaign, print_json, say, wants_json
+from gloam.cli.common import (
+    campaign_option,
+    campaigns_here,
+    echo,
+    json_option,
+    named_campaign,
+    print_json,
+    say,
+    wants_json,
+)
 from gloam.engine.refusal import Misuse
 from gloam.web.addresses import DEFAULT_PORT, LOOPBACK, checked_url, link
 
@@ -33,18 +44,17 @@ Examples:
 @json_option
 def command(port: int | None, lan: bool, host: str | None, url: str | None, no_browser: bool) -> None:
     """Open the live web table. With no campaign named, it lists those in this folder, or starts one."""
-    from gloam.web.app import make_app
+    from gloam.web.app import serve
     from gloam.web.hall import Hall, gm_token
     from gloam.web.listening import Listener
 
     if lan and host:
         raise Misuse("--lan listens on every address, and --host on one. Give only one of them.")
     listener = Listener("0.0.0.0" if lan else host or LOOPBACK, port, url and checked_url(url))
-    hall = Hall(listener, named_campaign())
+    hall = Hall(listener, named_campaign(), campaigns_here)
     campaigns, token = hall.campaigns(), None
     if len(campaigns) == 1 and (hall.named or wants_json()):
         token = gm_token(campaigns[0])
-        hall.table(campaigns[0])
     way_in = link(listener.url, token if token and hall.named else hall.host_key)
     if wants_json():
         print_json({"ok": True, "url": listener.url, "gm_token": token, "link": way_in})
@@ -56,7 +66,8 @@ def command(port: int | None, lan: bool, host: str | None, url: str | None, no_b
         say("Leave this running while you play. Ctrl+C stops it, and everything is saved.", dim=True)
         if not no_browser and _has_desktop():
             Thread(target=webbrowser.open, args=(way_in,), daemon=True).start()
-    listener.run(make_app(hall))
+    with suppress(KeyboardInterrupt):
+        asyncio.run(serve(hall))
 
 
 def _has_desktop() -> bool:

@@ -12,14 +12,14 @@ from starlette.types import ASGIApp
 
 from gloam.engine.refusal import Misuse, Refusal
 from gloam.ledger.faults import FileFault
-from gloam.web import api
+from gloam.web import api, forecast
 from gloam.web.drawing import render
 from gloam.web.guard import Guard, TooLarge
 from gloam.web.hall import Hall
-from gloam.web.pages import acting, characters, door, history, moves, players, rules, table
+from gloam.web.pages import acting, characters, door, files, history, moves, players, rules, table
 from gloam.web.visit import swapped_into
 
-PAGES = (door, table, moves, acting, characters, history, rules, players)
+PAGES = (door, table, moves, acting, characters, history, forecast, rules, players, files)
 
 
 def status_of(refusal: Refusal) -> int:
@@ -52,7 +52,7 @@ def _refused(request: Request, error: Exception) -> Response:
     return response
 
 
-def make_app(hall: Hall) -> ASGIApp:
+def _app(hall: Hall) -> ASGIApp:
     app = Starlette(
         routes=[
             *api.ROUTES,
@@ -63,3 +63,9 @@ def make_app(hall: Hall) -> ASGIApp:
     )
     app.state.hall = hall
     return Guard(app, hall.listener)
+
+
+async def serve(hall: Hall) -> None:
+    if hall.named:
+        hall.table(hall.named).wake()  # it is backed up even if no screen ever opens
+    await hall.listener.serve(_app(hall))

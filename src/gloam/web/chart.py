@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from gloam.campaign.play.world import Member
 from gloam.campaign.sitting import Sitting
-from gloam.web.meter import shade_of
+from gloam.web.meter import merged, shade_of
 
 MOST_ENTRIES = 1_500  # of one character's, from the latest back
 MOST_TICKS = 10
@@ -94,7 +94,7 @@ def chart_of(sitting: Sitting, member: Member) -> Chart | None:
             shade_of(band.stage, rules.stages),
             band.low,
         )
-        for band in meter.bands
+        for band in merged(meter.bands)
     ]
     every = -(-span // MOST_TICKS)
     ticks = [(round(100 * (n - origin) / span, 2), n) for n in range(last, max(origin, 0), -every)]

@@ -23,9 +23,9 @@ def anchor(name: str) -> str:
 
 
 def label(name: str) -> str:
-    """`light_points` as `Light points`."""
+    """`light_points` as `Light points`. A word without a vowel is initials, such as NPC."""
     words = name.replace("_", " ").replace("-", " ")
-    return "NPC" if name == "npc" else sentence(words)
+    return sentence(re.sub(r"\b[b-df-hj-np-tv-xz]{2,3}\b", lambda initials: initials[0].upper(), words))
 
 
 def sentence(text: str) -> str:

@@ -1,6 +1,7 @@
 """The campaigns that one server offers, and who a token is in them."""
 
 import secrets
+from collections.abc import Callable
 from pathlib import Path
 
 from gloam.campaign.access import bearer, hashed, mint
@@ -32,17 +33,16 @@ def gm_token(path: Path) -> str:
 class Hall:
     """With a campaign named, it serves that alone. Otherwise it serves its folder, and has a lobby."""
 
-    def __init__(self, listener: Listener, named: Path | None) -> None:
+    def __init__(self, listener: Listener, named: Path | None, in_folder: Callable[[], list[Path]]) -> None:
         self.listener = listener
         self.named = named and named.absolute()
         self.folder = Path.cwd()
+        self._in_folder = in_folder
         self.host_key = secrets.token_urlsafe(24)  # opens the lobby, until the server stops
         self._tables: dict[Path, LiveTable] = {}
 
     def campaigns(self) -> list[Path]:
-        if self.named:
-            return [self.named]
-        return sorted(path for path in self.folder.glob("*.gloam") if not path.name.startswith("._"))
+        return [self.named] if self.named else [self.folder / path for path in self._in_folder()]
 
     def is_host(self, key: str) -> bool:
         return not self.named and secrets.compare_digest(hashed(key), hashed(self.host_key))

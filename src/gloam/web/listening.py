@@ -36,7 +36,7 @@ def _bind(host: str, ports: range) -> socket.socket:
 
 
 class Listener:
-    """It holds its port from the moment it is made, so its address can be announced before `run`."""
+    """It holds its port from the moment it is made, so its address can be announced before `serve`."""
 
     def __init__(self, host: str, port: int | None, public_url: str | None) -> None:
         ports = range(DEFAULT_PORT, DEFAULT_PORT + SPARE_PORTS) if port is None else range(port, port + 1)
@@ -79,7 +79,7 @@ class Listener:
                 "This computer is on no network. Join the players' Wi-Fi or a hotspot, and try again.",
             )
 
-    def run(self, app: ASGIApp) -> None:
+    async def serve(self, app: ASGIApp) -> None:
         """Serves until it is interrupted."""
         config = uvicorn.Config(
             app,
@@ -91,5 +91,4 @@ class Listener:
             timeout_graceful_shutdown=2,
         )
         self._server = uvicorn.Server(config)
-        with suppress(KeyboardInterrupt):
-            self._server.run([self._socket])
+        await self._server.serve([self._socket])

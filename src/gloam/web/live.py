@@ -110,7 +110,7 @@ class LiveTable:
                     sitting = Sitting(desk.ledger, actor)
                     sitting.adopt(host.world)
                     scenes[actor] = draw_scene(sitting, self.trouble)
-                screen.scene = actor and scenes[actor]
+                screen.scene = scenes[actor] if actor else None
         for screen in behind:
             screen.drawn_at = now
         self._seen = now

@@ -1,11 +1,11 @@
 """Laying a meter out along a line, in percent."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from msgspec import Struct
 
-from gloam.engine.display import Meter, Stage
+from gloam.engine.display import Band, Meter, Stage
 
 
 class Stretch(Struct, frozen=True):
@@ -26,9 +26,15 @@ def shade_of(stage: str | None, stages: Sequence[Stage]) -> str:
     return next((known.shade for known in stages if known.name == stage), "neutral")
 
 
+def merged(bands: Sequence[Band]) -> list[Band]:
+    """Neighbours of one stage, as one band."""
+    runs = (list(run) for _, run in groupby(bands, key=lambda band: band.stage))
+    return [Band(run[0].low, run[-1].high, run[0].stage) for run in runs]
+
+
 def lay_out(meter: Meter, stages: Sequence[Stage]) -> Layout:
     """Every band gets room for its name, and the rest of the line is shared by size."""
-    bands = meter.bands
+    bands = merged(meter.bands)
     if not bands:
         return Layout([], [], 50)
     value = min(max(meter.value, bands[0].low), bands[-1].high)

@@ -19,7 +19,7 @@ from gloam.engine.display import Stage
 from gloam.engine.refusal import Refusal
 from gloam.web.drawing import anchor, part
 
-LATEST = 8  # entries beside the party
+LATEST = 6  # entries beside the party
 
 
 class Scene(Struct, frozen=True):
@@ -65,6 +65,7 @@ def draw_scene(sitting: Sitting, trouble: str = "") -> Scene:
     entries = log(sitting, Request("log", last=LATEST)).entries
     parts = {
         "status": part("status", "status", shown, role, other_moves),
+        "retired": part("party", "retired", shown.retired),
         "proposals": part("rail", "proposals", listed(sitting), role),
         "latest": part("rail", "latest", [_draw_entry(json.encode(e)) for e in entries[::-1]]),
         "offers": part("rail", "offers", _offers(entries, shown.cards, role)),
@@ -98,7 +99,7 @@ def draw_corner(sitting: Sitting, trouble: str) -> Markup:
     if not sitting.actor.is_gm:
         return part("status", "corner")
     head = sitting.head
-    undoes = head.done and commands.loaded(sitting.entry(head.done).telling.command).line(sitting.sight.name)
+    undoes = head.done and commands.line_of(sitting.entry(head.done).telling, sitting.sight.name)
     return part("status", "corner", head, undoes, len(sitting.ledger.proposals.open()), trouble)
 
 

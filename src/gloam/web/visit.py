@@ -22,8 +22,10 @@ EVERYONE, PLAYING, GM = ("gm", "player", "viewer"), ("gm", "player"), ("gm",)
 NAVIGATION = (
     ("./", "Table", EVERYONE),
     ("history", "History", EVERYONE),
+    ("forecast", "Forecast", GM),
     ("rules", "Rules", GM),
     ("players", "Players", GM),
+    ("files", "Files", GM),
     ("sheet", "Print", PLAYING),
 )
 """Each page's relative link, its name, and the roles that are shown it."""

@@ -148,13 +148,15 @@ def _play(visit: Visit, first: Request) -> Response:
                 throw = Thrown(name, f"{ROLLED_MARK}{_shows(wanted, random_face(wanted.die.sides))}")
                 rolling = rolling if rolling == "rest" else ""
             else:
-                return _ask_for(visit, first, wanted, used)
+                return _ask_for(visit, first, wanted, [*unused, *used])
             used.append(throw)
             request = request.with_face(wanted, throw.face)
         except DieRefusal as wrong:
             if not used:
                 raise
-            return _ask_for(visit, first, wrong, used[:-1], f"That die shows {wrong.die.allowed()}.")
+            return _ask_for(
+                visit, first, wrong, [*unused, *used[:-1]], f"That die shows {wrong.die.allowed()}."
+            )
 
 
 def _shows(wanted: DieRefusal, number: int) -> object:
@@ -177,10 +179,7 @@ def _result(visit: Visit, request: Request, reply: Reply) -> Response:
     brief = request.verb in ("undo", "redo", "rules", "add", *CORRECTIONS)
     if not brief and (momentous or len(reply.facts) > MOST_IN_A_TOAST):
         return visit.sheet("sheets/result.html", request=request, reply=reply)
-    response = visit.toast("toasts/done.html", request=request, reply=reply, most=MOST_IN_A_TOAST)
-    if request.verb == "rename" and visit.text("follow"):
-        response.headers["HX-Redirect"] = "./"
-    return response
+    return visit.toast("toasts/done.html", request=request, reply=reply, most=MOST_IN_A_TOAST)
 
 
 ROUTES = [route("act", act, method="POST", roles=PLAYING)]

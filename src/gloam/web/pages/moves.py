@@ -1,5 +1,7 @@
 """Choosing a move and its arguments, from the rule set's own declarations."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct, structs
 from starlette.responses import Response
 
@@ -9,10 +11,11 @@ from gloam.campaign.proposals import listed as proposals
 from gloam.campaign.sitting import Sitting
 from gloam.campaign.view.forms import moves
 from gloam.campaign.view.log import log
-from gloam.campaign.view.replies import Option, Outcome, Told
+from gloam.campaign.view.replies import Input, Option, Outcome, Told
 from gloam.engine.lines import read_pairs
 from gloam.engine.refusal import Refusal
 from gloam.engine.words import pick
+from gloam.web.drawing import label, plainly
 from gloam.web.forms import listed
 from gloam.web.routing import route
 from gloam.web.visit import PLAYING, Visit
@@ -33,22 +36,36 @@ class Draft(Struct, frozen=True):
         return self.lead[0] in ("amend", "insert")
 
 
+def _few_values(one: Input) -> Sequence[object]:
+    values = one.options if one.low is None or one.high is None else range(one.low, one.high + 1)
+    return values if one.type in ("choice", "number") and len(values) <= MOST_SHORTCUTS else ()
+
+
 def shortcuts(option: Option) -> list[tuple[str, str]]:
-    """For a move with one argument of few values: each value, and the word that gives it."""
-    needed = [one for one in option.arguments if one.required] or option.arguments
-    if len(needed) != 1 or option.asks:
+    """The usual ways to make a move in one tap: what the button says, and the argument that it gives."""
+    needed = [one for one in option.arguments if one.required]
+    if len(deciding := needed or option.arguments) == 1:
+        one = deciding[0]
+        values = _few_values(one) if needed or option.asks or one.type == "number" else ()
+        if option.asks and one.default == one.low == 1:
+            values = values or (1, 2, 3)
+        return [(plainly(value), f"{one.name}={value}") for value in values]
+    if needed or not option.asks or option.group == "upkeep":
         return []
-    one = needed[0]
-    values: range | tuple[str, ...] = one.options if one.type == "choice" else ()
-    if one.low is not None and one.high is not None:
-        values = range(one.low, one.high + 1)
-    return [(str(value), f"{one.name}={value}") for value in values] if len(values) <= MOST_SHORTCUTS else []
+    found = []
+    for one in option.arguments:
+        if one.type == "flag" and not one.default:
+            found.append((label(one.name), f"{one.name}=true"))
+        elif one.type == "choice":
+            found += [(f"{label(one.name)}: {value}", f"{one.name}={value}") for value in _few_values(one)]
+        elif all(other.type == "number" and other.default == other.low == 0 for other in option.arguments):
+            found.append((f"1 {label(one.name).lower()}", f"{one.name}=1"))
+    return found
 
 
 def needs_form(option: Option) -> bool:
-    """Whether a tap on the move's name must ask for more. An open range such as 10+ always does."""
-    open_ended = [one.name for one in option.arguments] == ["amount"] and not shortcuts(option)
-    return option.asks or open_ended or any(one.required for one in option.arguments)
+    """Whether a tap on the move's name must ask for more."""
+    return option.asks or any(one.required for one in option.arguments)
 
 
 def _draft(visit: Visit) -> Draft:

@@ -51,6 +51,7 @@
     const toast = Object.assign(document.createElement("p"), { className: "toast refused", textContent: message });
     document.getElementById("toast").replaceChildren(toast);
   }
+  document.addEventListener("complain", ({ detail }) => complain(detail));
 
   const stream = document.getElementById("stream");
   const offline = (is) => { document.getElementById("offline").hidden = !is; };
@@ -69,6 +70,8 @@
   document.addEventListener("htmx:before:response", (event) => {
     const { ctx } = event.detail;
     if (ctx.response.status === 401 && stream) return location.reload();
+    // What the page was about has gone, or has a new name.
+    if (ctx.response.status === 422 && ctx.sourceElement.matches("main > [hx-get='']")) return location.assign("./");
     if (ctx.response.status >= 400 && (!ctx.hx.retarget || ctx.sourceElement === stream)) {
       event.preventDefault();
       failed(ctx);

@@ -6,8 +6,12 @@
   const calm = matchMedia("(prefers-reduced-motion: reduce)");
   let fading;
 
+  function recall() {
+    for (const box of document.querySelectorAll("[data-remember]")) box.checked = localStorage.getItem(box.name) === "true";
+  }
+
   function openSheet() {
-    for (const box of sheet.querySelectorAll("[data-remember]")) box.checked = localStorage.getItem(box.name) === "true";
+    recall();
     toast.replaceChildren();
     dialog.append(toast); // nothing outside an open dialog can be read or pressed
     if (!dialog.open) dialog.showModal();
@@ -79,8 +83,15 @@
   });
   document.addEventListener("input", ({ target }) => {
     if (target.id === "find") findCharacters();
-    if (target.matches("[data-remember]")) localStorage.setItem(target.name, target.checked);
+    if (!target.matches("[data-remember]")) return;
+    localStorage.setItem(target.name, target.checked);
+    recall();
   });
+  // The switch on the table also reaches the buttons that act at once, such as Approve.
+  document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
+    if (ctx.request.action === "act" && byId("real-dice")?.checked) ctx.request.body.set("ask", "on");
+  });
+  recall();
   document.addEventListener("keydown", (key) => {
     if (key.key !== "/" || dialog.open || key.target.matches("input, textarea, select") || !byId("command")) return;
     key.preventDefault();

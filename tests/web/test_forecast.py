@@ -1,0 +1,176 @@
+"""The GM's forecast page, from a real server."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from gloam.campaign.demo import play_demo
+from gloam.campaign.desk import Desk
+from gloam.campaign.forecast import Question, forecast
+from gloam.rules.house import playable_rules
+from gloam.web.forecast_chart import fan_of, layers_of
+from tests.odds.test_campaign import THREE_EVENINGS
+from tests.support import Game, as_json
+from tests.web.screens import LAPTOP, PHONE
+from tests.web.serving import give
+
+HTMX = {"HX-Request": "true"}
+LONG = {"do": ", ".join(["lie"] * 6), "sessions": 1000, "simulate": "on"}
+
+
+@pytest.fixture
+def game(new):
+    game = new()
+    game.play(THREE_EVENINGS)
+    return game
+
+
+def begin(seat, **fields):
+    form = {"name": "Kira", "step": 1, "weight": 1, "do": "lie", "sessions": 5, **fields}
+    return seat.post("forecast", data=form, headers=HTMX).text
+
+
+def job_in(html):
+    return re.search(r"job=(\w+)", html)[1]
+
+
+def finished(seat, html):
+    while "<progress" in html:
+        html = seat.get("forecast-news", params={"job": job_in(html)}, headers=HTMX).text
+    return html
+
+
+@pytest.mark.parametrize("size", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_the_gm_adjusts_habits_compares_rules_and_downloads(game, serve, screen, size):
+    gm = screen(serve(game).link(), size)
+    page = gm.page
+    gm.go("Forecast")
+    expect(page.locator(".fan circle")).to_have_count(4)
+    expect(page.get_by_label("Step 1, row 1: moves")).to_have_value("lie, theft amount=3")
+    expect(page.locator(".verdicts")).to_contain_text("5.5 Conflict")
+
+    page.get_by_label("Step 2, row 1: moves").fill("murder; torture")
+    gm.tap("More rows")
+    expect(page.get_by_label("Step 2, row 2: moves")).to_be_empty()
+    expect(page.locator(".verdicts li").first).to_contain_text("Even odds within 2;")
+
+    page.get_by_label("Small die").check()
+    expect(page.get_by_role("row", name="Break-even Conflict")).to_have_text(re.compile(r"5\.5\s*2\.5"))
+    expect(page.locator(".fan > svg .course-1")).to_have_count(1)
+    page.get_by_text("The numbers", exact=True).click()
+    for _ in range(2):
+        gm.check_accessible()
+        page.locator("[data-theme-switch]").dispatch_event("click")
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download JSON").click()
+    reply = json.loads(download.value.path().read_text())
+    assert reply["habits"]["steps"][1] == [{"do": ["murder", "torture"], "weight": 1}]
+    assert reply["versus"][0]["rules"] == "Small die"
+
+
+def test_the_chart_follows_play(game, serve, screen):
+    server = serve(game)
+    gm = screen(server.link())
+    gm.go("Forecast")
+    expect(gm.page.locator(".fan circle").last).to_have_text("Now: 57, light")
+    give(server.api(), "set Kira morality=20")
+    expect(gm.page.locator(".fan circle").last).to_have_text("Now: 20, dark")
+
+
+def test_too_many_states_offer_a_simulation_which_shows_progress_and_can_be_stopped(new, serve, screen):
+    game = new("marks")
+    game('add "<i>Mord</i>"')
+    gm = screen(serve(game).link(), PHONE)
+    page, outcome = gm.page, gm.page.locator("#outcome")
+    gm.go("Forecast")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Where <i>Mord</i> is heading")
+    expect(page.locator(".notice")).to_contain_text("too few to learn habits from")
+    page.get_by_label("Step 3, row 1: moves").fill("light-karma")
+    page.get_by_label("Game sessions ahead").fill("1000")
+    page.keyboard.press("Enter")
+    expect(outcome).to_contain_text("too many to count exactly")
+    outcome.get_by_text("Simulate it").click()
+    expect(outcome.get_by_role("progressbar")).to_have_attribute("value", re.compile("[1-9]"))
+    gm.check_accessible()
+    outcome.get_by_role("button", name="Stop").click()
+    expect(outcome).to_contain_text("was stopped")
+    page.get_by_label("Game sessions ahead").fill("5")
+    page.keyboard.press("Enter")
+    expect(outcome).to_contain_text("Simulated, not exact: 2,000 runs")
+
+
+def test_downloads_are_the_forecast_that_the_library_gives(game, serve):
+    seat = serve(game).seat()
+    html = finished(seat, begin(seat, step=[1, 1, 1], weight=[2, 1, ""], do=["lie, theft amount=3", "", ""]))
+    job = {"job": job_in(html)}
+    expected = as_json(forecast(game.desk, "Kira", question=Question(sessions=5)))["sessions"]
+    found = seat.get("forecast.json", params=job).json()["sessions"]
+    assert [one["stage"] for one in found] == [pytest.approx(one["stage"]) for one in expected]
+    assert len(seat.get("forecast.csv", params=job).text.splitlines()) == 1 + 5
+    assert 'do = ["lie", "theft amount=3"]' in seat.get("habits.toml", params=job).text
+    assert seat.get("forecast.csv", params={"job": "gone"}).status_code == 422
+
+
+def test_the_table_answers_while_a_forecast_runs_and_a_new_one_replaces_it(game, serve):
+    server = serve(game)
+    seat = server.seat()
+    job = {"job": job_in(begin(seat, **LONG))}
+    assert give(server.api(), "do Kira lie").json()["ok"]
+    assert "<progress" in seat.get("forecast-news", params=job).text
+    assert "Download CSV" in finished(seat, begin(seat))
+    assert "was stopped" in seat.get("forecast-news", params=job).text
+
+
+def test_a_mistake_is_shown_as_text_where_the_chart_would_be(game, serve):
+    seat = serve(game).seat()
+    mistakes = [
+        ({"do": "<script>"}, "no move &#34;&lt;script&gt;"),
+        ({"weight": "many"}, "Weight cannot be"),
+        ({"sessions": 1001}, "from 1 to 1,000"),
+        ({"vs": "campaign.toml"}, "no rule set"),
+        ({"assume.trigger_chance": "2"}, "a chance from 0 to 1"),
+        ({"name": "Nobody"}, "no name"),
+    ]
+    for fields, cause in mistakes:
+        assert cause in finished(seat, begin(seat, **fields))
+
+
+def test_forecasts_are_for_the_gm_alone(game, serve):
+    server = serve(game)
+    job = {"job": job_in(begin(server.seat()))}
+    for token in (server.token("Kira"), server.token(role="viewer")):
+        seat = server.seat(token)
+        assert "Forecast" not in seat.get("./").text
+        for path in ("forecast", "forecast-news", "forecast.csv", "forecast.json", "habits.toml"):
+            assert seat.get(path, params=job).status_code == 403
+        for path in ("forecast", "forecast-rows", "forecast-stop"):
+            assert seat.post(path, params=job).status_code == 403
+
+
+def test_an_empty_campaign_says_what_to_do(new, serve):
+    assert "no one to forecast yet" in serve(new()).seat().get("forecast").text
+
+
+def test_the_fan_starts_where_the_history_ends(game):
+    fan = fan_of(forecast(game.desk, "Kira", habits="cruel", question=Question(sessions=2)))
+    assert [(point.x, point.score) for point in fan.past] == [(0, 60), (25, 60), (50, 57), (50, 57)]
+    start, *_, end = fan.medians[0].split()
+    assert start == fan.outer.split()[0] == f"50.00,{fan.past[-1].y:.2f}"
+    assert end.startswith("100.00,")
+    assert float(end.split(",")[1]) > fan.past[-1].y
+
+
+@pytest.mark.parametrize("house", playable_rules(), ids=lambda house: house.name)
+def test_every_rule_set_is_drawn_within_its_frame(tmp_path, house):
+    play_demo(tmp_path / "demo.gloam", house)
+    with Desk(tmp_path / "demo.gloam") as desk:
+        name = next(iter(Game(desk)("show")["characters"]))
+        for sessions in (1, 250):
+            report = forecast(desk, name, habits="reckless", question=Question(sessions=sessions))
+            fan, stack = fan_of(report), layers_of(report)
+            outlines = " ".join([fan.outer, *fan.medians, *(layer.outline for layer in stack.layers)])
+            assert all(0 <= float(place) <= 100 for place in re.split("[ ,]", outlines))
+            assert sum(zone.height for zone in fan.zones) == pytest.approx(100, abs=0.1)

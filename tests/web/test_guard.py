@@ -1,0 +1,107 @@
+"""Hosts, origins, headers, sizes and seats."""
+
+import pytest
+
+from gloam.web.app import PAGES
+from tests.web.serving import act
+
+
+@pytest.fixture
+def game(new):
+    game = new("ffg")
+    game("add Kira")
+    return game
+
+
+def test_a_form_from_another_site_changes_nothing(game, serve):
+    server = serve(game)
+    seat = server.seat()
+    for headers in (
+        {"Origin": "http://elsewhere.example"},
+        {"Origin": "null"},
+        {"Origin": ""},
+        {"Origin": f"http://127.0.0.1:{server.port + 1}"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
+    ):
+        assert act(seat, "do Kira lie", headers).status_code == 403, headers
+        assert server.client(**headers).post("/join", data={"token": server.gm_token}).status_code == 403
+    assert seat.get("act", params={"line": "do Kira lie"}).status_code == 405
+    assert seat.post(f"{server.url}/api/commands", json={"command": "do Kira lie"}).status_code == 401
+    assert game["Kira"]["conflict"] == 0
+    assert act(seat, "do Kira lie").status_code == 200
+
+
+def test_it_answers_only_to_its_own_names(game, serve):
+    server = serve(game, "--url", "https://gloam.example.org/")
+    statuses = {
+        "localhost:1": 200,
+        "[::1]:80": 200,
+        "GLOAM.example.org": 200,
+        "rebound.example": 421,
+        "[": 421,
+    }
+    assert {host: server.client(Host=host).get("/join").status_code for host in statuses} == statuses
+
+
+def test_behind_a_proxy_links_use_its_address_and_the_cookie_is_secure(game, serve):
+    server = serve(game, "--url", "https://gloam.example.org")
+    proxied = server.client(Origin="https://gloam.example.org", Host="gloam.example.org")
+    cookie = proxied.post("/join", data={"token": server.gm_token}).headers["Set-Cookie"]
+    assert all(part in cookie for part in ("Secure", "HttpOnly", "SameSite=lax", "Path=/at/"))
+    assert 'value="https://gloam.example.org/join#' in server.seat().post("invite").text
+
+
+def test_every_response_has_a_strict_policy(game, serve):
+    seat = (server := serve(game)).seat()
+    for path in (
+        "",
+        "rules",
+        "nothing",
+        *(f"{server.url}{path}" for path in ("/api/log", "/static/base.css")),
+    ):
+        policy = seat.get(path).headers["Content-Security-Policy"]
+        assert policy.startswith("default-src 'none'") and "frame-ancestors 'none'" in policy
+        assert "unsafe" not in policy and "*" not in policy
+
+
+def test_no_route_of_a_seat_opens_without_its_token(game, serve):
+    server = serve(game)
+    gm, kira = server.seat(), server.seat(token := server.token("Kira"))
+    open_to_players = set()
+    for route in (route for page in PAGES for route in page.ROUTES if "{seat}" in route.path):
+        path, method = route.path.removeprefix("/at/{seat}/"), min(route.methods)
+        for cookie in ("", f"gloam={token}"):
+            intruder = server.client(Origin=server.url, Cookie=cookie)
+            assert intruder.request(method, f"{gm.base_url}{path}").status_code == 401, path
+        if path != "live" and kira.request(method, path).status_code != 403:
+            open_to_players.add(path)
+    assert open_to_players == {"", "history", "character", "sheet", "moves", "arguments", "offer", "act"}
+    assert act(server.seat(server.token(role="viewer")), "show").status_code == 403
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        {},
+        {"words": "[" * 100_000},
+        {"words": '["nonsense"]'},
+        {"words": '["do"]', "move": '["lie"]'},
+        {"words": '["set", "Kira"]', "changes": ""},
+        {"words": '["rules"]', "set:deeds.*.amount": "2"},
+        {"carried": '["end"]', "thrown": '["one"]'},
+        {"line": "undo", "if-revision": "soon"},
+        {"line": "do Kira lie", "note": "n" * 2001},
+        {"line": 'add "Unclosed'},
+    ],
+    ids=lambda form: str(form)[:40],
+)
+def test_a_garbled_form_gets_a_message(game, serve, form):
+    response = serve(game).seat().post("act", data=form, headers={"HX-Request": "true"})
+    assert response.status_code == 422 and 'role="alert"' in response.text
+    assert game("show")["revision"] == 1
+
+
+def test_a_form_past_the_limit_is_refused(game, serve):
+    response = act(serve(game).seat(), "do Kira lie", note="n" * 1_000_000)
+    assert response.status_code == 413 and "over 1 MB" in response.text

@@ -1,0 +1,110 @@
+"""Nothing that a player may not see reaches them: in a page, a sheet, the stream, a reply or an error."""
+
+import html
+import re
+
+import pytest
+
+from gloam.web.app import PAGES
+from tests.web.serving import act, give, stream
+
+# Each number is one that no page would hold by chance.
+KIRA, DAX, NPC = "7351", "6277", "4919"
+HIDDEN = ("Zarathos", NPC, "whisper", "poison", "Undone", "Moriarty")
+SET_UP = f"""
+add Kira morality={KIRA}
+add Moriarty morality={DAX}
+rename Moriarty Dax
+add Zarathos npc=true morality={NPC}
+start --roll LL,D,50 --secret --note whisper
+do Zarathos torture --note poison
+do Kira,Zarathos lie --note poison
+do Dax theft --secret --note whisper
+do Kira lie --note "Undone note"
+undo
+do Dax force-roll --roll DD
+propose Zarathos lie --note poison
+"""
+LATER = (
+    "do Zarathos murder --note poison",
+    "do Kira lie --secret --note whisper",
+    "set Zarathos conflict+=1",
+    "do Dax,Zarathos coercion",
+    "void 6",
+)
+TYPED = (
+    *("show", "log", "log --all", "moves", "moves Dax", "proposals", "rules", "verify", "log --entry 8"),
+    *(
+        "show Zar",
+        "show Zarathoz",
+        "log Z",
+        "moves Zarath",
+        "do Z lie",
+        "do Kira,Zar force-roll",
+        "show nobody",
+    ),
+    *("do Dax redeem", "propose Zar lie", "propose Kira lie", "do Kira force-roll", "log --before 6", "end"),
+)
+
+
+def everything_sent_to(server, token, game):
+    seat, api = server.seat(token), server.api(token)
+    paths = {route.path.removeprefix("/at/{seat}/") for page in PAGES for route in page.ROUTES}
+    for path in sorted(path for path in paths - {"live"} if not path.startswith("/")):
+        for name in ("", "Kira", "Dax", "Zar"):
+            query = {"name": name, "who": name, "line": f"do {name}", "entry": 11, "number": 1, "npcs": "on"}
+            yield seat.get(path, params=query if name else {"party": "on"}).text
+        yield seat.post(path, data={"who": "Dax", "pick": "redeem", "guest": "gm"}).text
+    for line in TYPED:
+        yield act(seat, line).text
+        yield give(api, line).text
+    with stream(seat) as next_change:
+        yield next_change()
+        for line in (*LATER, "next round"):
+            game(line)
+        while "Round 2" not in (sent := next_change()):
+            yield sent
+        yield sent
+    game("end --roll 5,5")
+    yield from (seat.get(path).text for path in ("", "history", "character?name=Kira", "character?name=Dax"))
+    yield api.get("/api/log").text
+
+
+@pytest.mark.parametrize(
+    ("players_see", "role", "visible"),
+    [
+        ("own", "player", {KIRA}),
+        ("all", "player", {KIRA, DAX}),
+        ("stages", "player", set()),
+        ("own", "viewer", set()),
+        ("all", "viewer", {KIRA, DAX}),
+    ],
+)
+def test_only_what_may_be_seen_is_sent(new, serve, players_see, role, visible):
+    game = new(f"ffg players_see={players_see} ceiling=9000")
+    game.campaign.run(SET_UP)
+    server = serve(game)
+    token = server.token("Kira" if role == "player" else None, role)
+    sent = html.unescape("\n".join(everything_sent_to(server, token, game)))
+    assert {number for number in (KIRA, DAX) if said(number, sent)} == visible
+    assert [word for word in HIDDEN if said(word, sent)] == []
+    assert "riggered (" not in sent.partition("Game session 1 ends")[0] and "tonight" not in sent
+    # The same search does find them on the GM's pages.
+    gm = server.seat()
+    assert all(said(word, gm.get("history?all=on").text) for word in (*HIDDEN, KIRA, DAX))
+
+
+def said(word, text):
+    return re.search(rf"\b{word}\b", text) is not None
+
+
+def test_a_player_s_stream_is_silent_about_a_hidden_entry(new, serve):
+    game = new("ffg")
+    game.play("add Kira\nadd Vale npc=true")
+    server = serve(game)
+    with stream(server.seat(server.token("Kira"))) as player, stream(server.seat()) as gm:
+        player(), gm()
+        game("do Vale lie")
+        assert "Lying for gain" in gm()
+        game("next month")
+        assert "Month 2 begins" in player()

@@ -1,0 +1,201 @@
+"""`serve` and `invite`, the stream, the local network and backups."""
+
+import html
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+
+import httpx2
+import pytest
+
+from gloam import Campaign
+from gloam.campaign.chat_codes import code_waits
+from gloam.web.addresses import network_addresses
+from gloam.web.backups import KEPT, back_up, backups
+from tests.support import GLOAM
+from tests.web.serving import act, stream
+
+
+@pytest.fixture
+def game(new):
+    game = new("ffg")
+    game.play("add Kira\nadd Dax\nadd Vale npc=true")
+    return game
+
+
+def eventually(found):
+    deadline = time.monotonic() + 30
+    while not (result := found()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return result
+
+
+def test_the_only_campaign_in_the_folder_gets_the_gm_token(game, serve):
+    assert serve().api().get("/api/state").json() == game("show")
+
+
+def test_it_opens_the_browser_on_the_lobby_and_stops_quietly(tmp_path):
+    opened, browser = tmp_path / "opened", tmp_path / "browser"
+    browser.write_text(f'#!/bin/sh\nprintf %s "$1" > "{opened}"\n')
+    browser.chmod(0o755)
+    with subprocess.Popen(
+        [GLOAM, "serve", "--port", "0"],
+        cwd=tmp_path,
+        env=os.environ | {"BROWSER": str(browser), "GLOAM_CAMPAIGN": ""},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            link = eventually(lambda: opened.exists() and opened.read_text())
+            assert httpx2.get(link, trust_env=False).status_code == 200
+        finally:
+            process.send_signal(signal.SIGINT)
+        printed = process.communicate(timeout=30)[0]
+    assert process.returncode == 0 and link in printed and "Traceback" not in printed
+
+
+def test_what_cannot_be_served_or_invited_gets_one_message(game, serve, gloam):
+    for words, said in (
+        (("serve", "--port", serve(game).port), "is in use"),
+        (("serve", "--port", 0, "-c", "none.gloam"), "There is no campaign"),
+        (("serve", "--url", "gloam.example.org/table"), "--url cannot be"),
+        (("serve", "--lan", "--host", "localhost"), "only one"),
+        (("invite",), "Say whom"),
+        (("invite", "Vale"), "is an NPC"),
+        (("invite", "Kyra"), "Did you mean Kira"),
+    ):
+        done = gloam(*words)
+        assert done.returncode and said in " ".join(done.stderr.split()) and not done.stdout, words
+
+
+def test_an_invitation_is_a_link_that_opens_the_character(game, serve, gloam):
+    server = serve(game)
+    token = re.search(f"{server.url}/join#(\\S+)", gloam("invite", "ki", "--url", server.url).stdout)[1]
+    assert re.search(r'mine" data-name="Kira"', server.seat(token).get("").text)
+
+
+def test_it_stays_on_loopback_until_phones_are_let_in(game, serve):
+    server = serve(game)
+    seat = server.seat()
+    assert server.url.startswith("http://127.0.0.1:") and "firewall" in seat.get("players").text
+    response = seat.post("phones")
+    if not network_addresses():
+        assert response.status_code == 422 and "on no network" in response.text
+        return
+    links = re.findall(r'readonly value="(.+?)/join#(.+?)"', response.text)
+    assert len(links) == response.text.count('class="qr"') == 2
+    for (url, token), name in zip(links, ("Kira", "Dax"), strict=True):
+        assert url == f"http://{network_addresses()[0]}:{server.port}"
+        shown = httpx2.get(f"{url}/api/state", headers={"Authorization": f"Bearer {token}"}, trust_env=False)
+        assert [card["name"] for card in shown.json()["cards"] if card["mine"]] == [name]
+    assert "Phones can join" in seat.get("players").text
+
+
+def test_lan_lets_phones_in_from_the_start(game, serve):
+    page = serve(game, "--lan").seat().get("players").text
+    assert ("Phones can join" in page) == bool(network_addresses())
+
+
+def test_the_stream_sends_everything_first_and_then_only_what_changed(game, serve, gloam):
+    with stream(serve(game).seat()) as next_change:
+        assert 'data-name="Dax"' in next_change()
+        gloam("do", "Kira", "lie")
+        sent = next_change()
+        assert 'data-name="Kira"' in sent and 'data-name="Dax"' not in sent
+
+
+def test_revoking_ends_an_open_stream_and_spares_the_gm_who_did_it(game, serve):
+    server = serve(game)
+    gm, other = server.seat(), server.seat(server.token(role="gm"))
+    with stream(other) as next_change:
+        next_change()
+        assert "revoked 1 link" in gm.post("revoke", data={"guest": "gm"}).text
+        assert next_change().endswith("event: revoked")
+    assert (gm.get("").status_code, other.get("").status_code) == (200, 401)
+
+
+def test_screens_follow_a_backup_that_is_moved_into_place(game, serve, tmp_path):
+    server = serve(game)
+    shutil.copy(game.path, tmp_path / "copy")
+    game("rename Dax Darth")
+    with stream(server.seat()) as next_change:
+        assert 'data-name="Darth"' in next_change()
+        (tmp_path / "copy").replace(game.path)
+        assert 'data-name="Dax"' in next_change()
+
+
+def test_each_game_session_is_backed_up_wherever_it_ends(game, serve):
+    game.campaign.run("start\nend")
+    server = serve(game)
+    eventually(lambda: len(backups(game.path)) == 1)
+    game.campaign.run("start\ndo Kira lie\nend")
+    eventually(lambda: len(backups(game.path)) == 2)
+    seat = server.seat()
+    act(seat, "start"), act(seat, "end")
+    eventually(lambda: len(backups(game.path)) == 3)
+    with Campaign.open(backups(game.path)[-1]) as copy:
+        assert copy.show() == game.campaign.show()
+
+
+def test_only_the_latest_backups_are_kept_and_no_other_file_is_touched(game):
+    back_up(game.path, 0, 0)
+    mine = backups(game.path)[0].with_name("before the finale.gloam")
+    mine.write_text("mine")
+    for session in range(1, KEPT + 3):
+        back_up(game.path, session, session)
+    assert [int(path.name.split("-")[5]) for path in backups(game.path)] == list(range(3, KEPT + 3))
+    assert mine.read_text() == "mine"
+
+
+def test_a_failed_backup_is_shown_to_the_gm(game, serve, tmp_path):
+    (tmp_path / "backups").write_text("in the way")
+    seat = serve(game).seat()
+    game.campaign.run("start\nend")
+    eventually(lambda: "Backup failed" in seat.get("").text)
+    assert "cannot be written" in seat.get("players").text
+
+
+def test_the_lobby_is_the_host_s_alone_and_keeps_to_its_folder(game, serve, tmp_path):
+    (tmp_path / "broken.gloam").write_text("not a campaign")
+    server = serve()
+    host, stranger = server.seat(server.said["link"].partition("#")[2]), server.client(Origin=server.url)
+    assert "campaign.gloam" not in stranger.get("/").text
+    for path in ("/new", "/demo", "/open"):
+        assert stranger.post(path, data={"rules": "ffg", "file": "campaign.gloam"}).status_code == 401
+    assert "is not a Gloam campaign" in host.get("/").text
+    assert host.post("/open", data={"file": f"../{tmp_path.name}/campaign.gloam"}).status_code == 422
+    assert host.post("/new", data={"rules": "../house.toml"}).status_code == 422
+    assert "never overwrites" in host.post("/new", data={"rules": "5e", "name": "campaign"}).text
+    seat = host.post("/new", data={"rules": "5e", "name": "../Ash: <Ember>"}).headers["HX-Redirect"]
+    assert (tmp_path / "Ash Ember.gloam").exists() and "The Dark Side Score" in host.get(seat).text
+
+
+def test_the_discord_code_is_one_that_the_bot_accepts(game, serve):
+    code = re.search(r'class="once">(.+?)<', serve(game).seat().post("discord").text)[1]
+    with game.desk.sitting() as sitting:
+        assert code_waits(sitting, code)
+
+
+def test_a_face_goes_only_to_the_die_that_it_was_rolled_for(game, serve):
+    game.play("rules trigger=off\nstart --roll L,L\ndo Dax lie")
+    seat = serve(game).seat()
+
+    def answer(sheet, face):
+        hidden = re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', sheet.text)
+        form = {name: [html.unescape(value) for same, value in hidden if same == name] for name, _ in hidden}
+        return seat.post("act", data={**form, "face": face})
+
+    asked = act(seat, "end --ask")
+    assert "Dax: the d10" in asked.text
+    game("do Kira lie")
+    asked = answer(asked, "3")
+    assert "Kira: the d10" in asked.text
+    assert "That die shows 1 to 10" in answer(asked, "11").text
+    answer(asked, "9")
+    assert (game["Kira"]["morality"], game["Dax"]["morality"]) == (58, 52)
