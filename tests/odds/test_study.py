@@ -101,7 +101,7 @@ def test_a_bad_question_is_refused(rules, question, code, cause):
         ("marks", "", habits(*(f"award light={3**n} | award dark={2**n} |" for n in range(12)))),
         ("ffg die=1000 ceiling=100000", "", habits("lie | conflict amount=900")),
         ("d6", "", habits("evil amount=900 | atone | redeem")),
-        ("d20", "wisdom=100 dark_points=500", habits("award dark=1000 | lose amount=700")),
+        ("d20", "wisdom=100 dark_points=500", habits("award dark=1000 | lose amount=701")),
     ],
 )
 def test_too_many_states_are_refused_after_little_work(rules, character, given):

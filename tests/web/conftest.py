@@ -18,8 +18,7 @@ def serve(tmp_path):
 @pytest.fixture(scope="session")
 def browser():
     names = ("chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    assert path, "The browser tests need Chromium on PATH."
+    path = next(filter(None, map(shutil.which, names)), None)  # or else Playwright's own
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)

@@ -37,6 +37,7 @@ class Outset(Struct, frozen=True):
 
         With too little history it refuses as `little-history`, and `details["habits"]` lists the ready-made.
         """
+        self.subject.stage()  # no habits would help someone who has none
         if isinstance(wanted, str):
             return ready_made(self.subject.rules, wanted)
         if habits := wanted or self.past.habits:

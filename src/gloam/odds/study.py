@@ -38,6 +38,14 @@ class Subject(Struct, frozen=True, kw_only=True):
     history: tuple[Past, ...] = ()
     notes: tuple[str, ...] = ()  # more that was assumed
 
+    def stage(self) -> str:
+        if (stage := self.rules.stage(self.me)) is None:
+            who = self.name or "That character"
+            raise Refusal(
+                "not-allowed", f"{who} has no stage under these rules, so there is nothing to forecast."
+            )
+        return stage
+
 
 class Question(Struct, frozen=True, kw_only=True):
     sessions: int = DEFAULT_SESSIONS
@@ -78,11 +86,7 @@ def study(
         Number("", 0, 10**18).read(question.trial.seed, "seed")
     if len(question.versus) > limits.VERSUS:
         raise TooMuch(f"That is over {limits.VERSUS} sets of rules to compare. Give fewer.")
-    if (stage := rules.stage(me)) is None:
-        who = subject.name or "That character"
-        raise Refusal(
-            "not-allowed", f"{who} has no stage under these rules, so there is nothing to forecast."
-        )
+    stage = subject.stage()
     until = question.until and pick(question.until, {one.name: one.name for one in rules.stages}, "stage")
     question = structs.replace(question, until=until or None)
     routines = [(subject.rules_name, Routine(rules, habits, me, subject.party))]
