@@ -108,3 +108,20 @@ def test_a_player_s_stream_is_silent_about_a_hidden_entry(new, serve):
         assert "Lying for gain" in gm()
         game("next month")
         assert "Month 2 begins" in player()
+
+
+def test_screens_that_are_drawn_together_each_get_their_own_cards(new, serve):
+    game = new("ffg ceiling=9000")
+    game.play("add Kira\nadd Dax")
+    server = serve(game)
+    with (
+        stream(server.seat()) as gm,
+        stream(server.seat(server.token("Kira"))) as kira,
+        stream(server.seat(server.token("Dax"))) as dax,
+        stream(server.seat(server.token(role="viewer"))) as shared,
+    ):
+        gm(), kira(), dax(), shared()
+        game.campaign.run(f"set Kira morality={KIRA}\nset Dax morality={DAX}")
+        sent = gm(), kira(), dax(), shared()
+    seen = [{number for number in (KIRA, DAX) if said(number, text)} for text in sent]
+    assert seen == [{KIRA, DAX}, {KIRA}, {DAX}, set()]

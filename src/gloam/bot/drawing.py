@@ -32,9 +32,12 @@ def bar(meter: Meter, shades: Mapping[str, Shade]) -> str:
 
 def card_lines(card: Card, standing: Standing, *, whole: bool = False) -> Iterator[str]:
     flags = {"NPC": card.npc, "absent": card.absent, "retired": card.retired}
-    named = {name.replace("_", " "): value for name, value in card.counters.items() if value or whole}
-    metered = card.meter and card.meter.label.casefold()
-    counters = [f"{name} {value}" for name, value in named.items() if name != metered]
+    on_meter = card.meter and card.meter.bands and card.metered
+    counters = [
+        f"{name.replace('_', ' ')} {value}"
+        for name, value in card.counters.items()
+        if (value or whole) and name != on_meter
+    ]
     about = [card.stage or "no stage", *(flag for flag, on in flags.items() if on), *counters]
     yield " · ".join([bold(card.name), *map(plain, about)])
     if (meter := card.meter) and meter.bands:

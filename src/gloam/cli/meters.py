@@ -60,9 +60,12 @@ def _card(card: Card, shades: Mapping[str, Shade]) -> None:
     flags = [
         flag for flag, on in (("NPC", card.npc), ("absent", card.absent), ("retired", card.retired)) if on
     ]
-    on_meter = card.meter and card.meter.bands and card.meter.label.casefold()
-    labelled = ((name.replace("_", " "), value) for name, value in card.counters.items())
-    counters = [f"{label} {figure(value)}" for label, value in labelled if label != on_meter]
+    on_meter = card.meter and card.meter.bands and card.metered
+    counters = [
+        f"{name.replace('_', ' ')} {figure(value)}"
+        for name, value in card.counters.items()
+        if name != on_meter
+    ]
     heading = " · ".join([card.name, card.stage.upper() if card.stage else "no stage", *flags, *counters])
     say(heading, colour=LOOKS[card.shade][1] if card.shade else None, bold=True)
     if card.meter and card.meter.bands:

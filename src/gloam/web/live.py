@@ -12,7 +12,7 @@ from gloam.campaign.desk import Desk
 from gloam.campaign.sitting import Sitting
 from gloam.engine.refusal import Refusal
 from gloam.web.backups import back_up, has_backup
-from gloam.web.scene import Scene, draw_scene
+from gloam.web.scene import Drawn, Scene, draw_scene
 
 # Seconds between looks for what other programs wrote. The server's own writes wake it at once.
 WATCHED, UNWATCHED = 0.04, 1.0
@@ -102,6 +102,7 @@ class LiveTable:
         if not behind and now == self._seen:
             return []
         scenes: dict[Actor, Scene] = {}
+        drawn: Drawn = {}
         with desk.sitting(HOST) as host:
             self._note_endings(host)
             for screen in behind:
@@ -109,7 +110,7 @@ class LiveTable:
                 if actor and actor not in scenes:
                     sitting = Sitting(desk.ledger, actor)
                     sitting.adopt(host.world)
-                    scenes[actor] = draw_scene(sitting, self.trouble)
+                    scenes[actor] = draw_scene(sitting, self.trouble, drawn)
                 screen.scene = scenes[actor] if actor else None
         for screen in behind:
             screen.drawn_at = now

@@ -1,6 +1,7 @@
 """The table as one viewer sees it now, drawn in parts so that only what changed is sent."""
 
 from functools import lru_cache
+from typing import Any
 
 from markupsafe import Markup
 from msgspec import Struct, json
@@ -9,13 +10,14 @@ from gloam.campaign.dispatch import answer
 from gloam.campaign.language.request import Request
 from gloam.campaign.play import commands
 from gloam.campaign.play.chances import in_words
+from gloam.campaign.play.world import Member
 from gloam.campaign.proposals import listed
 from gloam.campaign.sitting import Sitting
 from gloam.campaign.view.forms import moves
 from gloam.campaign.view.log import log
 from gloam.campaign.view.replies import Card, Reply, Told
 from gloam.campaign.view.standing import standing
-from gloam.engine.display import Stage
+from gloam.engine.display import Pile, Stage
 from gloam.engine.refusal import Refusal
 from gloam.web.drawing import anchor, part
 
@@ -50,37 +52,67 @@ class Seen(Struct, frozen=True):
     can_address: bool  # a player has some move that is aimed at another character
 
 
-def draw_scene(sitting: Sitting, trouble: str = "") -> Scene:
+class Status(Struct, frozen=True):
+    """All that the HTML of the game session, clocks and tokens depends on."""
+
+    table: dict[str, Any]
+    piles: list[Pile]
+    role: str
+    has_party: bool
+    other_moves: bool  # the table has a move besides spending a token
+
+
+Drawn = dict[tuple[object, ...], tuple[Card, str, Markup]]
+"""Cards of one moment with their ids and HTML, by the character and how they are seen."""
+
+
+def draw_scene(sitting: Sitting, trouble: str = "", drawn: Drawn | None = None) -> Scene:
+    """Viewers of one moment can share `drawn`, since most players see most characters alike."""
     sight, role = sitting.sight, sitting.actor.role
-    shown = standing(sight, sitting.revision)
-    risks = tonight(sitting, shown.cards) if sight.is_gm and shown.table["in_session"] else {}
-    can_address = role == "player" and any(move.actor for move in sitting.world.rules.moves.values())
-    cards = {
-        anchor(card.name): draw_card(Seen(card, shown.stages, role, risks.get(card.name, []), can_address))
-        for card in sorted(shown.cards, key=lambda card: (not card.mine, card.npc))
-    }
+    everyone, shown = sight.everyone(), standing(sight, sitting.revision, [])
+    party = _party(sitting, [one for one in everyone if not one.retired], {} if drawn is None else drawn)
+    cards = {name: html for _, name, html in sorted(party, key=lambda one: (not one[0].mine, one[0].npc))}
     table_moves = moves(sight, sitting.revision, None, on_table=True).moves
     spent_by_token = {pile.move for pile in shown.piles}
     other_moves = any(move.name not in spent_by_token for move in table_moves)
+    status = Status(shown.table, shown.piles, role, bool(cards), other_moves)
     entries = log(sitting, Request("log", last=LATEST)).entries
     parts = {
-        "status": part("status", "status", shown, role, other_moves),
-        "retired": part("party", "retired", shown.retired),
+        "status": _draw_status(json.encode(status)),
+        "retired": part("party", "retired", [one.name for one in everyone if one.retired]),
         "proposals": part("rail", "proposals", listed(sitting), role),
         "latest": part("rail", "latest", [_draw_entry(json.encode(e)) for e in entries[::-1]]),
-        "offers": part("rail", "offers", _offers(entries, shown.cards, role)),
+        "offers": part("rail", "offers", _offers(entries, [card for card, _, _ in party], role)),
     }
     return Scene(draw_corner(sitting, trouble), parts, cards)
+
+
+def _party(sitting: Sitting, members: list[Member], drawn: Drawn) -> list[tuple[Card, str, Markup]]:
+    sight, role = sitting.sight, sitting.actor.role
+    seen = {(one.id, role, sight.owns(one.id), sight.sees_numbers(one.id)): one for one in members}
+    new = [key for key in seen if key not in drawn]
+    shown = standing(sight, sitting.revision, [seen[key] for key in new])
+    risks = tonight(sitting, shown.cards) if sight.is_gm and shown.table["in_session"] else {}
+    can_address = role == "player" and any(move.actor for move in sitting.world.rules.moves.values())
+    for key, card in zip(new, shown.cards, strict=True):
+        html = draw_card(Seen(card, shown.stages, role, risks.get(card.name, []), can_address))
+        drawn[key] = card, anchor(card.name), html
+    return [drawn[key] for key in seen]
 
 
 def draw_card(seen: Seen) -> Markup:
     return _draw_card(json.encode(seen))
 
 
-# Most viewers see most cards and entries alike, and a move changes few of them.
+# A move changes few cards and entries.
 @lru_cache(maxsize=1024)
 def _draw_card(encoded: bytes) -> Markup:
     return part("party", "card", json.decode(encoded, type=Seen))
+
+
+@lru_cache(maxsize=16)
+def _draw_status(encoded: bytes) -> Markup:
+    return part("status", "status", json.decode(encoded, type=Status))
 
 
 @lru_cache(maxsize=128)

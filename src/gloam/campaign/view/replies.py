@@ -84,6 +84,7 @@ class Card(Struct, frozen=True):
     mine: bool
     meter: Meter | None = None
     counters: dict[str, int] = {}
+    metered: str | None = None  # the counter that the meter shows, if it shows one
     effects: list[str] = []
     distances: list[Distance] = []
     reminders: list[str] = []

@@ -63,7 +63,7 @@ class Sight:
         return {name: param.default for name, param in self.world.rules.fields.items() if param.kind.veiled}
 
     def state(self, member: Member) -> Any:
-        return structs.replace(member.state, **self.veiled())
+        return structs.replace(member.state, **veiled) if (veiled := self.veiled()) else member.state
 
     def facts(self, lines: Iterable[Line]) -> list[Said]:
         facts = []

@@ -31,9 +31,12 @@ def standing(sight: Sight, revision: int, members: list[Member] | None = None) -
 
 
 def _fields(sight: Sight, member: Member) -> dict[str, Any]:
-    sheet, veiled = sight.world.rules.sheet(sight.state(member)), sight.veiled()
-    shown = sheet if sight.sees_numbers(member.id) else ("stage", "npc", "absent")
-    return {field: sheet[field] for field in shown if field not in veiled} | {"retired": member.retired}
+    rules, me = sight.world.rules, sight.state(member)
+    if not sight.sees_numbers(member.id):
+        return {"stage": rules.stage(me), "npc": me.npc, "absent": me.absent, "retired": member.retired}
+    veiled = sight.veiled()
+    shown = {field: value for field, value in rules.sheet(me).items() if field not in veiled}
+    return shown | {"retired": member.retired}
 
 
 def _card(sight: Sight, member: Member) -> Card:
@@ -52,10 +55,12 @@ def _card(sight: Sight, member: Member) -> Card:
     if not sight.sees_numbers(member.id):
         return card
     values = {name: getattr(me, name) for name in rules.counters(me) if stage}
+    meter = rules.meter(me)
     return structs.replace(
         card,
-        meter=rules.meter(me),
+        meter=meter,
         counters={name: value for name, value in values.items() if value is not None},
+        metered=rules.score_name if meter and values.get(rules.score_name) == meter.value else None,
         effects=rules.effects(me),
         distances=rules.distances(me),
         reminders=rules.reminders(me) if sight.is_gm else [],

@@ -7,9 +7,9 @@ HABITS: dict[str, list[dict[str, int]]] = {
     "careful": [{"": 1, "lie": 2, "coercion": 1}, {"": 2, "use-force dark=1": 1}],
     "reckless": [
         {"violence-first": 2, "theft": 2, "assault": 1},
-        {"use-force dark=1": 1, "use-force dark=3": 2},
+        {"use-force dark=2": 1, "use-force dark=4": 2},
     ],
-    "cruel": [{"assault": 2, "cruelty": 2, "murder": 1}, {"coercion": 1, "use-force dark=3": 1}],
+    "cruel": [{"assault": 2, "cruelty": 2, "murder": 1}, {"coercion": 1, "use-force dark=4": 1}],
 }
 
 
