@@ -2,6 +2,7 @@
 
 import html
 import re
+from contextlib import ExitStack
 
 import pytest
 
@@ -114,14 +115,12 @@ def test_screens_that_are_drawn_together_each_get_their_own_cards(new, serve):
     game = new("ffg ceiling=9000")
     game.play("add Kira\nadd Dax")
     server = serve(game)
-    with (
-        stream(server.seat()) as gm,
-        stream(server.seat(server.token("Kira"))) as kira,
-        stream(server.seat(server.token("Dax"))) as dax,
-        stream(server.seat(server.token(role="viewer"))) as shared,
-    ):
-        gm(), kira(), dax(), shared()
+    tokens = server.gm_token, server.token("Kira"), server.token("Dax"), server.token(role="viewer")
+    with ExitStack() as streams:
+        screens = [streams.enter_context(stream(server.seat(token))) for token in tokens]
+        for next_change in screens:
+            next_change()
         game.campaign.run(f"set Kira morality={KIRA}\nset Dax morality={DAX}")
-        sent = gm(), kira(), dax(), shared()
+        sent = [next_change() for next_change in screens]
     seen = [{number for number in (KIRA, DAX) if said(number, text)} for text in sent]
     assert seen == [{KIRA, DAX}, {KIRA}, {DAX}, set()]
