@@ -212,3 +212,13 @@ def test_renaming_retiring_and_bringing_back(game, serve, screen):
     assert game["Darth Vesh"]["retired"] is False
     game("rename Darth Dax")
     expect(gm.page.locator("#party .card")).to_have_count(2)
+
+
+def test_editing_points_keeps_the_strength_shown_beside_them(new, serve, screen):
+    game = new("d20")
+    game("add Vex wisdom=14 dark_points=61")
+    gm = screen(serve(game).link())
+    gm.tap("Edit Vex")
+    gm.sheet.get_by_label("Dark points").fill("3")
+    gm.tap("Save")
+    assert (game["Vex"]["dark_strength"], game["Vex"]["dark_points"]) == (6, 3)

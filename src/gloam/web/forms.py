@@ -9,6 +9,7 @@
 | `move`, `propose` | more words; the second makes `do` a proposal |
 | `list:KEY`, `except:KEY` | `KEY=` with the names ticked, or those of `list` that `except` does not tick |
 | `set:PATH`, `was:PATH` | `PATH=value`, if it differs from what the form showed |
+| `with:PATH` | the same even if it does not differ, when the path that this names does |
 | `new:PATH` | the name that stands for `*` in the paths below it |
 | `count:KEY` | `KEY=` with how many are ticked |
 """
@@ -92,9 +93,13 @@ def _pairs(visit: Visit) -> Iterator[str]:
         elif kind == "count":
             yield f"{path}={len(visit.texts(name))}"
         elif kind == "set" and not path.startswith(removed):
-            value = visit.text(name).strip()
-            if value != visit.text(f"was:{path}").strip() and (named := _named(visit, path)):
-                yield f"{named}={value}"
+            wanted = any(_differs(visit, one) for one in (path, *visit.texts(f"with:{path}")))
+            if wanted and (named := _named(visit, path)):
+                yield f"{named}={visit.text(name).strip()}"
+
+
+def _differs(visit: Visit, path: str) -> bool:
+    return visit.text(f"set:{path}").strip() != visit.text(f"was:{path}").strip()
 
 
 def _removes(visit: Visit, name: str) -> bool:

@@ -39,6 +39,7 @@ def describe(param: Param) -> Input:
         kind.high if isinstance(kind, kinds.Number) else None,
         getattr(kind, "options", None) or getattr(kind, "keys", None) or getattr(kind, "suggestions", ()),
         describe_all(struct_params(kind.row)) if isinstance(kind, Rows) else [],
+        kind.beside,
     )
 
 

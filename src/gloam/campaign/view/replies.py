@@ -117,6 +117,7 @@ class Input(Struct, frozen=True, omit_defaults=True):
     high: int | None = None
     options: tuple[str, ...] = ()  # a choice's values, a map's keys, or suggestions for a list
     columns: "list[Input]" = []  # of each row
+    beside: str | None = None  # a field that a form must send whenever it sends this one
 
 
 class Option(Struct, frozen=True):

@@ -40,6 +40,7 @@ class Hero(Character, frozen=True, kw_only=True):
         Points(
             "Light Side Points: the total if given alone, the remainder beside Strength",
             counter=True,
+            beside="light_strength",
             aliases=("lsp", "ls points", "light side points"),
         ),
     ] = 0
@@ -51,6 +52,7 @@ class Hero(Character, frozen=True, kw_only=True):
         Points(
             "Dark Side Points: the total if given alone, the remainder beside Strength",
             counter=True,
+            beside="dark_strength",
             aliases=("dsp", "ds points", "dark side points"),
         ),
     ] = 0

@@ -136,9 +136,10 @@ class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
         return score.moment_passed(me) if tick == "round" else me
 
     def _commit(self, deed: Deed, turn: Turn[Any], me: Hero, amount: int | None = None) -> Hero:
-        return score.shift(
-            turn, me, deed.value(turn, amount, {name: getattr(me, name) for name in DEED_NAMES})
-        )
+        if deed.amount == UP_TO_WISDOM:
+            return score.shift(turn, me, max(0, me.wisdom - me.score), " (up to Wisdom)")
+        names = {name: getattr(me, name) for name in DEED_NAMES}
+        return score.shift(turn, me, deed.value(turn, amount, names))
 
     def _no_destiny(self, me: Hero) -> str | None:
         return score.lacks(self.settings, me, "destiny", 1)
