@@ -116,3 +116,17 @@ def test_set_does_the_arithmetic(game):
     game("set Kira strengths-=love strengths+=Pride")
     kira = game["Kira"]
     assert (kira["stage"], kira["conflict"], kira["strengths"]) == ("dark", 2, ["Mercy", "Pride"])
+
+
+@pytest.mark.parametrize(
+    ("words", "way_out"),
+    [
+        ("act Selfless", "selfless=VALUE. It takes true or false"),
+        ("act evil", "evil=VALUE. It takes minor, common or major"),
+        ("award 3", "a key can be light or dark"),
+    ],
+)
+def test_a_word_without_its_key_or_value_is_shown_the_way(new, words, way_out):
+    game = new("d20")
+    game("add Vex")
+    assert way_out in game.refused(f"do Vex {words}")["message"]

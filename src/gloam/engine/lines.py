@@ -10,7 +10,7 @@ from gloam.engine.moves import Move
 from gloam.engine.params import Params, with_defaults
 from gloam.engine.refusal import Misuse, TooMuch, quoted
 from gloam.engine.ruleset import AnyRules
-from gloam.engine.words import pick
+from gloam.engine.words import fold_word, listing, pick
 
 _QUOTES = '"“”„'
 _GROUP = re.compile(f'[{_QUOTES}]((?:""|[^{_QUOTES}])*+)[{_QUOTES}]')
@@ -36,14 +36,24 @@ def quote_word(word: str) -> str:
     return '"' + re.sub(f"[{_QUOTES}]", '""', word) + '"'
 
 
-def read_pairs(words: Iterable[str]) -> dict[str, str]:
+def _not_a_pair(word: str, params: Params | None) -> Misuse:
+    for param in (params or {}).values():
+        if fold_word(word) == fold_word(param.name):
+            return Misuse(
+                f"{param.name} needs a value, as in {param.name}=VALUE. It takes {param.kind.allowed()}."
+            )
+    keys = f" Here a key can be {listing(params, 'or')}." if params else ""
+    way_out = "This takes none, so leave it out." if params == {} else "Put quotes round a value with spaces."
+    return Misuse(f"{quoted(word)} is not of the form key=value.{keys} {way_out}")
+
+
+def read_pairs(words: Iterable[str], params: Params | None = None) -> dict[str, str]:
+    """`params` serve only to explain a word that is no pair."""
     pairs = {}
     for word in words:
         key, equals, value = word.partition("=")
         if not key or not equals:
-            raise Misuse(
-                f"{quoted(word)} is not of the form key=value. Put quotes round a value with spaces."
-            )
+            raise _not_a_pair(word, params)
         if key in pairs:
             raise Misuse(f"{key} is given twice. Keep one.")
         pairs[key] = value
@@ -52,7 +62,7 @@ def read_pairs(words: Iterable[str]) -> dict[str, str]:
 
 def named_pairs(params: Params, words: Iterable[str], what: str) -> dict[str, str]:
     """Typed pairs under their declared names, their values still as text."""
-    pairs = read_pairs(words).items()
+    pairs = read_pairs(words, params).items()
     return read_pairs(f"{pick(key, params, what).name}={value}" for key, value in pairs)
 
 
