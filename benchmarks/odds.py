@@ -8,7 +8,6 @@ libraries, and NumPy, are loaded before the clock starts, except in the whole-pr
 import os
 import subprocess
 import sys
-import sysconfig
 from importlib import import_module
 from pathlib import Path
 from statistics import median
@@ -16,6 +15,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
 from benchmarks import icepool_workloads as icepool
+from benchmarks.campaigns import GLOAM, whole_process
 from benchmarks.figures import Figure
 from gloam.odds.chain import Chain
 from gloam.odds.habits_file import read_habits
@@ -26,12 +26,7 @@ from gloam.odds.waiting import wait_for
 
 ROOT = Path(__file__).parent.parent
 WORKLOADS = ROOT / "tests" / "odds" / "workloads"
-GLOAM = str(Path(sysconfig.get_path("scripts")) / "gloam")
 MOST_MEGABYTES = 300
-# A child inherits its parent's peak memory, so a small go-between starts it.
-PEAK = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))"""
 
 RACES = (
     ("ffg-mixed", 20, icepool.ffg_mixed, 2),
@@ -92,7 +87,7 @@ def run(words, env=None):
     return subprocess.run(words, check=True, capture_output=True, cwd=ROOT, env=env).stdout
 
 
-def whole_process():
+def race_of_processes():
     script = "import json, benchmarks.icepool_workloads as w; print(json.dumps(w.ffg_mixed(100)['p_dark']))"
     commands = command("ffg-mixed", 100), [sys.executable, "-c", script]
     with TemporaryDirectory() as cache:
@@ -105,7 +100,7 @@ def whole_process():
 
 
 def memory(name, sessions):
-    megabytes = int(run([sys.executable, "-c", PEAK, *command(name, sessions), "--until", "dark"])) / 1e6
+    megabytes = whole_process(*command(name, sessions), "--until", "dark").megabytes
     what = f"{name}, {sessions} game sessions and the mean time to fall, peak memory"
     return Figure(what, f"{megabytes:.0f} MB", f"under {MOST_MEGABYTES} MB", megabytes < MOST_MEGABYTES)
 
@@ -114,6 +109,6 @@ def measure():
     import_module("gloam.odds.arrays")
     for entry in RACES:
         yield race(*entry)
-    yield whole_process()
+    yield race_of_processes()
     for name, sessions in (("ffg-mixed", 1000), ("d20-sith", 200), ("marks-drift", 30)):
         yield memory(name, sessions)

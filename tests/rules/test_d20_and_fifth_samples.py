@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from gloam.engine.lines import read_arguments
+from gloam.engine.lines import named_pairs
 from gloam.rules.catalogue import default_rules
 
 
@@ -28,4 +28,4 @@ def test_every_habit_is_made_of_real_moves(rules):
     for text in {text for habit in rules.habits().values() for step in habit for text in step if text}:
         name, *words = text.split()
         move = rules.moves[name]
-        assert move.bind(read_arguments(move, words)).keys() == move.params.keys()
+        assert move.bind(named_pairs(move.params, words, "argument")).keys() == move.params.keys()

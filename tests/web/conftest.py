@@ -4,6 +4,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from check import BROWSERS
 from tests.web.screens import LAPTOP, Screen
 from tests.web.serving import Server
 
@@ -17,8 +18,7 @@ def serve(tmp_path):
 
 @pytest.fixture(scope="session")
 def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)  # or else Playwright's own
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)  # or else Playwright's own
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)

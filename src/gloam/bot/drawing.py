@@ -5,6 +5,7 @@ from typing import Any
 
 from gloam.bot.posts import bold, plain
 from gloam.campaign.view.replies import Card, Log, Moves, Option, Proposal, RulesInForce, Said, Standing, Told
+from gloam.campaign.view.tags import card_tags, entry_tags
 from gloam.engine.display import Meter, Shade
 from gloam.engine.kinds import spelled
 
@@ -31,14 +32,13 @@ def bar(meter: Meter, shades: Mapping[str, Shade]) -> str:
 
 
 def card_lines(card: Card, standing: Standing, *, whole: bool = False) -> Iterator[str]:
-    flags = {"NPC": card.npc, "absent": card.absent, "retired": card.retired}
     on_meter = card.meter and card.meter.bands and card.metered
     counters = [
         f"{name.replace('_', ' ')} {value}"
         for name, value in card.counters.items()
         if (value or whole) and name != on_meter
     ]
-    about = [card.stage or "no stage", *(flag for flag, on in flags.items() if on), *counters]
+    about = [card.stage or "no stage", *card_tags(card), *counters]
     yield " · ".join([bold(card.name), *map(plain, about)])
     if (meter := card.meter) and meter.bands:
         shades = {stage.name: stage.shade for stage in standing.stages}
@@ -92,13 +92,8 @@ def note_lines(note: str | None) -> list[str]:
 
 
 def entry_lines(entry: Told) -> list[str]:
-    marks = {
-        entry.status: entry.status not in ("live", "meta"),
-        "secret": entry.secret,
-        f"corrected by entry {entry.corrected_by}": entry.corrected_by,
-    }
     number = f"[Entry {entry.entry}]({entry.link})" if _is_ours(entry.link) else f"Entry {entry.entry}"
-    about = [entry.command or entry.verb, entry.author, *(mark for mark, on in marks.items() if on)]
+    about = [entry.command or entry.verb, entry.author, *entry_tags(entry)]
     return [f"**{number}** · {plain(' · '.join(about))}", *fact_lines(entry.facts), *note_lines(entry.note)]
 
 

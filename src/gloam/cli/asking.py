@@ -53,13 +53,11 @@ def _answer_at_hand() -> bool:
 
 
 def _prompt(wanted: NeedsRoll) -> str:
-    die, about = wanted.die, wanted.details
-    where = f"Entry {about['entry']}, " if "entry" in about else ""
-    whose = "The GM" if wanted.subject is None else about["die"]["for"]
+    die = wanted.die
     offer = "" if die.typed else "; Enter rolls it"
     while True:
         click.echo(
-            printable(f"{where}{whose}, {die.describe()} ({die.allowed()}{offer}): "), nl=False, err=True
+            printable(f"{wanted.whose()}, {die.describe()} ({die.allowed()}{offer}): "), nl=False, err=True
         )
         typed = sys.stdin.readline()
         if not typed:

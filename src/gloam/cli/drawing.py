@@ -17,6 +17,7 @@ from gloam.campaign.view.replies import (
     Told,
     Verdict,
 )
+from gloam.campaign.view.tags import entry_tags
 from gloam.cli.common import echo, say
 from gloam.cli.listings import draw_moves, draw_rules
 from gloam.cli.meters import draw_standing
@@ -77,13 +78,7 @@ def _log(log: Log) -> None:
 
 
 def _entry(entry: Told) -> None:
-    marks = {
-        entry.status: entry.status not in ("live", "meta"),
-        "secret": entry.secret,
-        f"corrected by entry {entry.corrected_by}": entry.corrected_by,
-        f"by {entry.author}": entry.author != "GM",
-    }
-    said = ", ".join(mark for mark, applies in marks.items() if applies)
+    said = ", ".join(entry_tags(entry) + [f"by {entry.author}"] * (entry.author != "GM"))
     stands = entry.status in ("live", "meta")
     say(f"{entry.entry:>4}  {entry.command}{f'  [{said}]' if said else ''}", bold=stands, dim=not stands)
     if entry.note:

@@ -1,14 +1,14 @@
 """`show`: each character's meter, with its thresholds."""
 
 from collections.abc import Mapping
-from itertools import groupby
 from typing import Any
 
 import click
 
 from gloam.campaign.view.replies import Card, Standing
+from gloam.campaign.view.tags import card_tags
 from gloam.cli.common import echo, say, width
-from gloam.engine.display import Band, Meter, Shade
+from gloam.engine.display import Band, Meter, Shade, merged
 from gloam.engine.kinds import spelled
 from gloam.engine.refusal import printable
 from gloam.engine.words import figure
@@ -57,16 +57,15 @@ def _sheet(fields: Mapping[str, Any]) -> str:
 
 
 def _card(card: Card, shades: Mapping[str, Shade]) -> None:
-    flags = [
-        flag for flag, on in (("NPC", card.npc), ("absent", card.absent), ("retired", card.retired)) if on
-    ]
     on_meter = card.meter and card.meter.bands and card.metered
     counters = [
         f"{name.replace('_', ' ')} {figure(value)}"
         for name, value in card.counters.items()
         if name != on_meter
     ]
-    heading = " · ".join([card.name, card.stage.upper() if card.stage else "no stage", *flags, *counters])
+    heading = " · ".join(
+        [card.name, card.stage.upper() if card.stage else "no stage", *card_tags(card), *counters]
+    )
     say(heading, colour=LOOKS[card.shade][1] if card.shade else None, bold=True)
     if card.meter and card.meter.bands:
         for line in meter_lines(card.meter, shades, min(60, width() - 2 * len(INDENT))):
@@ -86,31 +85,31 @@ def meter_lines(meter: Meter, shades: Mapping[str, Shade], cells: int) -> list[s
     """A pointer at the value, the bar, and under it the value at which each stage starts."""
     low, high = meter.bands[0].low, meter.bands[-1].high
     scale = cells / (high - low + 1)
-    bands = [list(same) for _, same in groupby(meter.bands, lambda band: band.stage)]
+    bands = merged(meter.bands)
     starts: list[int] = []
-    for index, same in enumerate(bands):
+    for index, band in enumerate(bands):
         # Every stage gets a cell, however narrow it is.
         starts.append(
             max(
                 starts[-1] + 1 if starts else 0,
-                min(round((same[0].low - low) * scale), cells - len(bands) + index),
+                min(round((band.low - low) * scale), cells - len(bands) + index),
             )
         )
     bar, at = "", 0 if meter.value < low else cells - 1
-    for same, start, end in zip(bands, starts, [*starts[1:], cells], strict=True):
-        glyph, colour = LOOKS[shades.get(same[0].stage, "neutral")]
+    for band, start, end in zip(bands, starts, [*starts[1:], cells], strict=True):
+        glyph, colour = LOOKS[shades.get(band.stage, "neutral")]
         bar += click.style(glyph * (end - start), fg=colour)
-        if same[0].low <= meter.value <= same[-1].high:
+        if band.low <= meter.value <= band.high:
             at = min(end - 1, max(start, int((meter.value - low + 0.5) * scale)))
     label = f"{meter.label} {figure(meter.value)}"
     pointer = f"{' ' * at}▼ {label}" if at < cells / 2 else f"{label} ▼".rjust(at + 1)
-    return [printable(pointer), bar, *_legend([same[0] for same in bands], starts)]
+    return [printable(pointer), bar, *_legend(bands, starts)]
 
 
-def _legend(firsts: list[Band], starts: list[int]) -> list[str]:
+def _legend(bands: list[Band], starts: list[int]) -> list[str]:
     """Each label stands under its stage's first cell, on a further row where it would crowd the last."""
     rows: list[str] = []
-    for band, start in zip(firsts, starts, strict=True):
+    for band, start in zip(bands, starts, strict=True):
         free = next((index for index, row in enumerate(rows) if len(row) + 1 < start), len(rows))
         rows += [""] * (free == len(rows))
         rows[free] = f"{rows[free].ljust(start)}{figure(band.low)} {printable(band.stage)}"

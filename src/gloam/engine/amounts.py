@@ -13,6 +13,7 @@ from gloam.engine.kinds import Flag, Kind, Number, Text, spelled
 from gloam.engine.params import Param, Params
 from gloam.engine.refusal import Refusal
 from gloam.engine.turn import Turn
+from gloam.engine.words import figure
 
 if TYPE_CHECKING:
     from gloam.engine.formula import Formula
@@ -54,14 +55,10 @@ def evaluate(turn: Turn[Any], text: str, names: Mapping[str, int], why: str) -> 
     if turn.facts is not None and (parsed.names or parsed.dice):
         inputs += [f"{name} {int(names[name])}" for name in parsed.names if name in names]
         if re.fullmatch(r"-?\w+", text):
-            turn.say("{inputs}", inputs=minus(", ".join(inputs) or text))
+            turn.say("{inputs}", inputs=figure(", ".join(inputs) or text))
         else:
-            turn.say("{sum} = {value}", sum=minus(f"{', '.join(inputs)}: {text}".lstrip(": ")), value=value)
+            turn.say("{sum} = {value}", sum=figure(f"{', '.join(inputs)}: {text}".lstrip(": ")), value=value)
     return value
-
-
-def minus(text: str) -> str:
-    return text.replace("-", "−")
 
 
 class Sides(Number, frozen=True):
@@ -141,8 +138,8 @@ class Deed(Struct, frozen=True, kw_only=True):
     def price(self) -> str:
         """The amount as a person would write it."""
         if (bounds := span(self.amount)) is None:
-            return minus(self.amount)
-        low, high = (str(bound).replace("-", "−") for bound in bounds)
+            return figure(self.amount)
+        low, high = map(figure, bounds)
         if bounds[0] == bounds[1]:
             return low
         return f"{low}+" if bounds[1] == limits.NUMBER else f"{low}{' to ' if bounds[0] < 0 else '–'}{high}"

@@ -52,6 +52,11 @@ class DieRefusal(Refusal):
         self.subject = who
         self.die = die
 
+    def whose(self) -> str:
+        """For a prompt: `Kira`, `The GM`, or in a correction `Entry 7, Kira`."""
+        who = "The GM" if self.subject is None else self.details["die"]["for"]
+        return f"Entry {self.details['entry']}, {who}" if "entry" in self.details else who
+
 
 class NeedsRoll(DieRefusal):
     def __init__(self, who: int | None, die: Die) -> None:

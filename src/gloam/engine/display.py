@@ -1,5 +1,7 @@
 """What a rule set tells an interface to draw. No interface knows a rule set by name."""
 
+from collections.abc import Sequence
+from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct
@@ -65,3 +67,9 @@ def bands(low: int, high: int, *starts: tuple[int, str]) -> tuple[Band, ...]:
         Band(max(low, start), min(high, end), stage) for (start, stage), end in zip(starts, ends, strict=True)
     )
     return tuple(band for band in spans if band.low <= band.high)
+
+
+def merged(bands: Sequence[Band]) -> list[Band]:
+    """Neighbours of one stage, as one band."""
+    runs = (list(run) for _, run in groupby(bands, key=lambda band: band.stage))
+    return [Band(run[0].low, run[-1].high, run[0].stage) for run in runs]

@@ -6,7 +6,6 @@ from typing import Any
 
 from gloam.engine import limits
 from gloam.engine.edits import edited_values, read_edits
-from gloam.engine.moves import Move
 from gloam.engine.params import Params, with_defaults
 from gloam.engine.refusal import Misuse, TooMuch, quoted
 from gloam.engine.ruleset import AnyRules
@@ -64,12 +63,6 @@ def named_pairs(params: Params, words: Iterable[str], what: str) -> dict[str, st
     """Typed pairs under their declared names, their values still as text."""
     pairs = read_pairs(words, params).items()
     return read_pairs(f"{pick(key, params, what).name}={value}" for key, value in pairs)
-
-
-def read_arguments(move: Move, words: Iterable[str]) -> dict[str, Any]:
-    """The checked arguments that were given, without defaults."""
-    pairs = named_pairs(move.params, words, "argument")
-    return {name: move.params[name].kind.read(text, name) for name, text in pairs.items()}
 
 
 def read_settings(params: Params, words: Iterable[str]) -> dict[str, Any]:

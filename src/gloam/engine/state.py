@@ -4,9 +4,9 @@ A field declared with a kind can be typed in and is shown. One without is the ru
 """
 
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from gloam.engine.kinds import Choice, Flag
 from gloam.engine.refusal import Nonsense
@@ -42,3 +42,12 @@ class Settings(Struct, frozen=True, kw_only=True):
             if low > high or (strictly and low == high):
                 must = "be below" if strictly else "not be above"
                 raise Nonsense(f"{lower} ({low}) must {must} {higher} ({high}). Change one of them.")
+
+
+def recast(value: Struct, kind: type[Struct]) -> Any:
+    """A character or a table under other rules, with the fields that both have."""
+    if type(value) is kind:
+        return value
+    return kind(
+        **{name: held for name, held in structs.asdict(value).items() if name in kind.__struct_fields__}
+    )

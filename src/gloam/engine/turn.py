@@ -6,7 +6,7 @@ from typing import Any, Generic, Literal, TypeVar
 from msgspec import Struct
 
 from gloam.engine.dice import Dice, Die
-from gloam.engine.words import signed
+from gloam.engine.words import figure, signed
 
 T = TypeVar("T")
 
@@ -33,7 +33,7 @@ class Fact(Struct, frozen=True):
 
 class _Figure(int):
     def __format__(self, spec: str) -> str:
-        return signed(int(self)) if spec == "+" else format(int(self), spec).replace("-", "−")
+        return signed(int(self)) if spec == "+" else figure(format(int(self), spec))
 
 
 class Offer(Struct, frozen=True):

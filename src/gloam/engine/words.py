@@ -32,13 +32,18 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def figure(number: int) -> str:
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def figure(number: object) -> str:
+    """A number or a sum, with true minus signs."""
     return str(number).replace("-", "−")
 
 
 def signed(number: int) -> str:
     """`+2`, `−2` or `0`."""
-    return f"{number:+}".replace("-", "−") if number else "0"
+    return figure(f"{number:+}") if number else "0"
 
 
 def nearest(word: str, known: Iterable[str]) -> str:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from msgspec import MsgspecError, Raw, json
+from msgspec import MsgspecError, json
 
 from gloam.campaign.actor import HOST
 from gloam.campaign.play import commands
-from gloam.campaign.play.world import ORIGIN, Snapshot, World
+from gloam.campaign.play.world import first_world
 from gloam.campaign.sitting import Progress, Sitting
 from gloam.campaign.view.standing import standing
 from gloam.engine.refusal import Refusal
@@ -109,7 +109,6 @@ def _check_playable(ledger: Ledger) -> None:
     """It runs no replay: an upgrade may have changed a rule, and history must still come back as it was."""
     if not dump.holds_together(ledger.db):
         raise ValueError("entries are missing")
-    origin = json.decode(ledger.cells.read(ORIGIN), type=dict[str, Raw])
-    World(Snapshot({key: bytes(value) for key, value in origin.items()}))
+    first_world(ledger.cells)
     sitting = Sitting(ledger, HOST)
     standing(sitting.sight, sitting.revision)

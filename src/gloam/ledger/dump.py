@@ -9,6 +9,7 @@ from msgspec import Meta, Raw, Struct, json
 
 from gloam.ledger.cells import Cells
 from gloam.ledger.records import NOTHING, Status, Telling
+from gloam.ledger.story import who_column
 
 Id = Annotated[int, Meta(ge=1, le=2**53)]
 
@@ -66,8 +67,7 @@ class TellingRow(Row, frozen=True):
 
     def insert(self, db: Connection) -> None:
         telling = self.telling()
-        who = f",{','.join(map(str, telling.characters()))},"
-        row = (self.id, self.entry, telling.session, who, bytes(self.body).decode())
+        row = (self.id, self.entry, telling.session, who_column(telling), bytes(self.body).decode())
         db.execute("REPLACE INTO tellings VALUES (?, ?, ?, ?, ?)", row)
 
 

@@ -19,6 +19,11 @@ def _entry(row: Any) -> Entry:
     return Entry(number, Stamp(at, author, link), place, status, telling_id, _tellings.decode(body))
 
 
+def who_column(telling: Telling) -> str:
+    """Commas at both ends, so that `entries` can search it for one id."""
+    return f",{','.join(map(str, telling.characters()))},"
+
+
 class Story:
     def __init__(self, db: Connection) -> None:
         self._db = db
@@ -75,8 +80,7 @@ class Story:
         return [_tellings.decode(row[0]) for row in self._db.execute(query, (entry.number, entry.telling_id))]
 
     def add_telling(self, number: int, telling: Telling) -> int:
-        who = f",{','.join(map(str, telling.characters()))},"
-        row = (number, telling.session, who, json.encode(telling).decode())
+        row = (number, telling.session, who_column(telling), json.encode(telling).decode())
         return self._db.execute("INSERT INTO tellings VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
 
     def append(

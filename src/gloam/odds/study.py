@@ -10,6 +10,7 @@ from gloam.engine.kinds import Number
 from gloam.engine.lines import read_character, read_settings, split_words
 from gloam.engine.refusal import Refusal, TooMuch, printable, quoted
 from gloam.engine.ruleset import AnyRules
+from gloam.engine.state import recast
 from gloam.engine.words import pick
 from gloam.odds import limits
 from gloam.odds.chain import Chain
@@ -138,20 +139,13 @@ def _rival(subject: Subject, habits: Habits, other: HouseRules | str) -> tuple[s
                 f"That is not the game of {subject.rules_name}. Compare house rules that extend that one.",
             )
         me = (
-            _carried_over(rules, subject.me)
+            rules.settle(recast(subject.me, rules.Character))
             if subject.fields is None
             else read_character(rules, subject.fields)
         )
         return name, Routine(rules, habits, me, subject.party)
     except Refusal as refusal:
         raise refusal.within(f"Under {quoted(name)}") from None
-
-
-def _carried_over(rules: AnyRules, me: Any) -> Any:
-    shared = {
-        key: held for key, held in structs.asdict(me).items() if key in rules.Character.__struct_fields__
-    }
-    return rules.settle(rules.Character(**shared))
 
 
 def _course(

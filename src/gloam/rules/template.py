@@ -12,6 +12,7 @@ from gloam.engine.amounts import Expression
 from gloam.engine.kinds import Counts, Flag, Kind, Number
 from gloam.engine.params import Param, Params, Rows, struct_params
 from gloam.engine.ruleset import AnyRules
+from gloam.engine.words import sentence
 from gloam.rules.catalogue import default_rules
 
 WIDTH = 100
@@ -48,22 +49,18 @@ def _comment(within: Any, text: str, hanging: str = "") -> None:
         within.add(tomlkit.comment(line))
 
 
-def _sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:]}."
-
-
 def _explained(kind: Kind) -> str:
     takes = "true or false" if isinstance(kind, Flag) else kind.allowed()
     if isinstance(kind, Number) and kind.high == limits.NUMBER:
         takes = "a whole number" + (f" from {kind.low:,} up" if kind.low > -limits.NUMBER else "")
     none = ', or "none"' if kind.nullable else ""
-    return f"{_sentence(kind.help)} Takes {takes}{none}."
+    return f"{sentence(kind.help)}. Takes {takes}{none}."
 
 
 def _section(kind: Kind, rows: dict[str, Any]) -> Any:
     section = tomlkit.table(is_super_table=False)
     if isinstance(kind, Rows):
-        _comment(section, f"{_sentence(kind.help)} A new name adds one, and NAME = false removes one.")
+        _comment(section, f"{sentence(kind.help)}. A new name adds one, and NAME = false removes one.")
         columns = struct_params(kind.row)
         for name in sorted(columns, key=lambda name: name != kind.shorthand):
             _comment(section, f"  {name}: {_explained(columns[name].kind)}", " " * 6)

@@ -8,13 +8,11 @@ from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 from starlette.routing import Route
 
-from gloam.campaign.desk import Desk
 from gloam.campaign.language.request import Request, make_request, parse
 from gloam.engine.kinds import Flag
 from gloam.engine.refusal import Misuse
-from gloam.ledger.faults import FileFault
 from gloam.web.guard import limited
-from gloam.web.hall import for_players
+from gloam.web.hall import desk_for
 from gloam.web.openapi import Command, description
 from gloam.web.routing import hall_of
 from gloam.web.visit import scoped_key
@@ -54,11 +52,8 @@ def _route(path: str, method: str, read: Reader) -> Route:
         command, key = await read(request), scoped_key(token, request.headers.get("idempotency-key"))
 
         def handle() -> Response:
-            try:
-                with Desk(table.path) as desk:
-                    return as_json(desk.handle(command, actor, key=key))
-            except FileFault as fault:
-                raise fault if actor.is_gm else for_players(fault) from None
+            with desk_for(table, actor) as desk:
+                return as_json(desk.handle(command, actor, key=key))
 
         try:
             return await run_in_threadpool(handle)

@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from gloam.campaign.play.world import Member
 from gloam.campaign.sitting import Sitting
-from gloam.web.meter import merged, shade_of
+from gloam.engine.display import merged
+from gloam.web.meter import shade_of
 
 MOST_ENTRIES = 1_500  # of one character's, from the latest back
 MOST_TICKS = 10

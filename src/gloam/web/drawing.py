@@ -13,7 +13,7 @@ from msgspec import json
 
 from gloam.engine import limits
 from gloam.engine.kinds import spelled
-from gloam.engine.words import counted
+from gloam.engine.words import counted, figure, sentence
 from gloam.web.meter import lay_out
 
 
@@ -26,10 +26,6 @@ def label(name: str) -> str:
     """`light_points` as `Light points`. A word without a vowel is initials, such as NPC."""
     words = name.replace("_", " ").replace("-", " ")
     return sentence(re.sub(r"\b[b-df-hj-np-tv-xz]{2,3}\b", lambda initials: initials[0].upper(), words))
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def prose(text: str) -> Markup:
@@ -51,10 +47,6 @@ def to(page: str, **query: object) -> str:
 def local_time(stamp: str) -> str:
     moment = datetime.fromisoformat(stamp).astimezone()
     return f"{moment.day} {moment:%b %Y, %H:%M}"
-
-
-def figure(number: object) -> str:
-    return str(number).replace("-", "−")
 
 
 def plainly(value: object) -> str:

@@ -22,7 +22,7 @@ from gloam.web.forecast_chart import fan_of, layers_of
 from gloam.web.forecast_jobs import Job, Jobs
 from gloam.web.forecast_worker import Order
 from gloam.web.routing import route
-from gloam.web.visit import Visit
+from gloam.web.visit import Visit, attached
 
 SESSIONS = Number("game sessions ahead", 1, 1_000)
 PATIENCE = 0.8  # seconds that a request waits for the forecast, before it shows progress instead
@@ -142,27 +142,19 @@ def _report(visit: Visit) -> Report:
     raise Refusal("stale", "That forecast did not finish. Ask for it again.")
 
 
-def _attached(name: str, media_type: str, body: str | bytes) -> Response:
-    return Response(
-        body, media_type=media_type, headers={"Content-Disposition": f'attachment; filename="{name}"'}
-    )
-
-
 ROUTES = [
     route("forecast", page),
     route("forecast", begin, method="POST"),
     route("forecast-rows", more_rows, method="POST"),
     route("forecast-news", follow),
     route("forecast-stop", stop, method="POST"),
-    route(
-        "forecast.csv", lambda visit: _attached("forecast.csv", "text/csv", wording.as_csv(_report(visit)))
-    ),
+    route("forecast.csv", lambda visit: attached("forecast.csv", "text/csv", wording.as_csv(_report(visit)))),
     route(
         "forecast.json",
-        lambda visit: _attached("forecast.json", "application/json", json.encode(_report(visit))),
+        lambda visit: attached("forecast.json", "application/json", json.encode(_report(visit))),
     ),
     route(
         "habits.toml",
-        lambda visit: _attached("habits.toml", "application/toml", as_toml(_report(visit).habits)),
+        lambda visit: attached("habits.toml", "application/toml", as_toml(_report(visit).habits)),
     ),
 ]

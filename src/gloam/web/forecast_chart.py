@@ -5,10 +5,10 @@ from math import ceil
 
 from msgspec import Struct
 
-from gloam.engine.display import Band
+from gloam.engine.display import Band, merged
 from gloam.odds.report import Report, Session
 from gloam.web.chart import Point, Zone
-from gloam.web.meter import merged, shade_of
+from gloam.web.meter import shade_of
 
 MOST_COLUMNS = 120
 MOST_TICKS = 7

@@ -1,7 +1,8 @@
 """The campaigns that one server offers, and who a token is in them."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from gloam.campaign.access import bearer, hashed, mint
@@ -59,14 +60,24 @@ class Hall:
                 with Desk(path) as desk, desk.sitting() as sitting:
                     actor = bearer(sitting, token)
             except FileFault as fault:
-                refusal = for_players(fault) if self.named or path in self._tables else refusal
+                refusal = _for_players(fault) if self.named or path in self._tables else refusal
                 continue
             if actor:
                 return self.table(path), actor
         raise refusal
 
 
-def for_players(fault: FileFault) -> FileFault:
+@contextmanager
+def desk_for(table: LiveTable, actor: Actor) -> Iterator[Desk]:
+    """One request's own connection. Only the GM is told what is wrong with the file."""
+    try:
+        with Desk(table.path) as desk:
+            yield desk
+    except FileFault as fault:
+        raise fault if actor.is_gm else _for_players(fault) from None
+
+
+def _for_players(fault: FileFault) -> FileFault:
     """Without the host's paths."""
     return FileFault(
         fault.code, "The campaign file cannot be used just now. `gloam verify` tells the GM why."

@@ -1,11 +1,11 @@
 """Laying a meter out along a line, in percent."""
 
 from collections.abc import Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate
 
 from msgspec import Struct
 
-from gloam.engine.display import Band, Meter, Stage
+from gloam.engine.display import Meter, Stage, merged
 
 
 class Stretch(Struct, frozen=True):
@@ -24,12 +24,6 @@ class Layout(Struct, frozen=True):
 
 def shade_of(stage: str | None, stages: Sequence[Stage]) -> str:
     return next((known.shade for known in stages if known.name == stage), "neutral")
-
-
-def merged(bands: Sequence[Band]) -> list[Band]:
-    """Neighbours of one stage, as one band."""
-    runs = (list(run) for _, run in groupby(bands, key=lambda band: band.stage))
-    return [Band(run[0].low, run[-1].high, run[0].stage) for run in runs]
 
 
 def lay_out(meter: Meter, stages: Sequence[Stage]) -> Layout:

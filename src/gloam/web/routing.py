@@ -9,11 +9,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from gloam.campaign.actor import Actor, Forbidden
-from gloam.campaign.desk import Desk
 from gloam.engine import limits
-from gloam.ledger.faults import FileFault
 from gloam.web.guard import BODY_BYTES, limited
-from gloam.web.hall import Hall, Stranger, for_players, seat_of
+from gloam.web.hall import Hall, Stranger, desk_for, seat_of
 from gloam.web.live import LiveTable
 from gloam.web.visit import GM, Visit, scoped_key
 
@@ -58,12 +56,9 @@ def route(
         key = scoped_key(token, request.headers.get("idempotency-key"))
 
         def handle(form: FormData) -> Response:
-            try:
-                with Desk(table.path) as desk:
-                    hall, query = hall_of(request), request.query_params
-                    return handler(Visit(hall, table, desk, actor, token, path or "./", query, form, key))
-            except FileFault as fault:
-                raise fault if actor.is_gm else for_players(fault) from None
+            with desk_for(table, actor) as desk:
+                hall, query = hall_of(request), request.query_params
+                return handler(Visit(hall, table, desk, actor, token, path or "./", query, form, key))
 
         reading = limited(request, body_bytes).form(max_fields=MOST_FIELDS, max_part_size=body_bytes)
         try:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from starlette.datastructures import FormData, QueryParams
-from starlette.responses import HTMLResponse
+from starlette.responses import HTMLResponse, Response
 
 from gloam.campaign.access import hashed
 from gloam.campaign.actor import Actor
@@ -34,6 +34,12 @@ NAVIGATION = (
 def swapped_into(target: str, html: str, status: int = 200) -> HTMLResponse:
     return HTMLResponse(
         html, status, {"HX-Retarget": target, "HX-Reswap": "innerHTML", "HX-Reselect": ".shown"}
+    )
+
+
+def attached(name: str, media_type: str, body: str | bytes) -> Response:
+    return Response(
+        body, media_type=media_type, headers={"Content-Disposition": f'attachment; filename="{name}"'}
     )
 
 

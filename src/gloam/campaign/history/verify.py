@@ -5,11 +5,11 @@ from itertools import islice
 from typing import Any
 
 import msgspec
-from msgspec import Raw, json
+from msgspec import json
 
 from gloam.campaign.history.replay import played, rerun, stored_after
 from gloam.campaign.play.differences import changed_fields
-from gloam.campaign.play.world import ORIGIN, Snapshot, World
+from gloam.campaign.play.world import ORIGIN, World, first_world
 from gloam.campaign.sitting import Sitting
 from gloam.campaign.view.replies import Problem, Verdict
 from gloam.engine.kinds import spelled
@@ -39,8 +39,7 @@ def _differences(sitting: Sitting, total: int) -> Iterator[Problem]:
     ledger = sitting.ledger
     if missing := ledger.story.count_missing():
         yield Problem(None, f"{counted(missing, 'entry is', 'entries are')} missing or incomplete.")
-    origin = json.decode(ledger.cells.read(ORIGIN), type=dict[str, Raw])
-    world = World(Snapshot({key: bytes(value) for key, value in origin.items()}))
+    world = first_world(ledger.cells)
     for done, entry in enumerate(ledger.story.entries()):
         sitting.progress(done, total)
         refusal = rerun(world, entry.telling, played(entry.telling.command))

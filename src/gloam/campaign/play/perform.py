@@ -9,7 +9,7 @@ from gloam.engine.dice import DieRefusal
 from gloam.engine.kinds import Other
 from gloam.engine.refusal import Disallowed, Refusal
 from gloam.engine.turn import Turn
-from gloam.engine.words import pick
+from gloam.engine.words import pick, sentence
 from gloam.ledger.records import Telling
 
 
@@ -90,4 +90,4 @@ def _name_subject(play: Play, refusal: Refusal) -> None:
         if isinstance(refusal, DieRefusal):
             refusal.details["die"]["for"] = member.name
     else:
-        refusal.message = refusal.message[:1].upper() + refusal.message[1:]
+        refusal.message = sentence(refusal.message)

@@ -9,6 +9,7 @@ from msgspec import Raw, Struct, json
 
 from gloam.engine.clocks import Clock
 from gloam.engine.ruleset import AnyRules
+from gloam.engine.state import recast
 from gloam.engine.words import fold
 from gloam.ledger.records import NOTHING, Change, Key
 from gloam.rules.catalogue import rule_class
@@ -137,10 +138,10 @@ class World:
         members, table = self.everyone(), self.get(TABLE)
         self._use_rules(json.encode(book))
         self.put(RULES, self.book)
-        self.put(TABLE, _recast(table, self.rules.Table))
+        self.put(TABLE, recast(table, self.rules.Table))
         for member in members:
             self.put(
-                member.id, msgspec.structs.replace(member, state=_recast(member.state, self.rules.Character))
+                member.id, msgspec.structs.replace(member, state=recast(member.state, self.rules.Character))
             )
 
     def take_changes(self) -> tuple[Change, ...]:
@@ -171,18 +172,6 @@ class World:
                 self._all_ids = None
 
 
-def _recast(value: Struct, kind: type[Struct]) -> Any:
-    if type(value) is kind:
-        return value
-    return kind(
-        **{
-            name: held
-            for name, held in msgspec.structs.asdict(value).items()
-            if name in kind.__struct_fields__
-        }
-    )
-
-
 class Snapshot:
     """Cells held in memory, as they were at some point of the story."""
 
@@ -199,3 +188,9 @@ class Snapshot:
 
     def character_named(self, folded: str) -> int | None:
         return self._ids.get(folded)
+
+
+def first_world(source: Source) -> World:
+    """The campaign as `new` made it."""
+    origin = json.decode(source.read(ORIGIN), type=dict[str, Raw])
+    return World(Snapshot({key: bytes(value) for key, value in origin.items()}))

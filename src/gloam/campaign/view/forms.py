@@ -12,6 +12,7 @@ from gloam.engine import kinds
 from gloam.engine.amounts import Expression
 from gloam.engine.moves import Move
 from gloam.engine.params import Param, Params, Rows, struct_params
+from gloam.engine.words import sentence
 
 _TYPES: dict[type[kinds.Kind], Any] = {
     kinds.Number: "number",
@@ -63,7 +64,7 @@ def _option(sight: Sight, member: Member | None, move: Move) -> Option:
         why_not = rules.why_not(sight.world.get(TABLE), move)
     elif member:
         if reason := "retired." if member.retired else rules.why_not(member.state, move):
-            why_not = sight.reason(member.id, reason[:1].upper() + reason[1:])
+            why_not = sight.reason(member.id, sentence(reason))
         if (pending := rules.pending(member.state)) and pending.move == move.name:
             arguments = [
                 structs.replace(one, options=pending.options) if one.name == pending.argument else one

@@ -1,7 +1,7 @@
 """The three rolls: the Will save, the Wisdom check and the Fortitude save. Each says whether it passed."""
 
 from gloam.engine import Die, Table, Turn
-from gloam.engine.words import signed
+from gloam.engine.words import figure, signed
 from gloam.rules.d20 import ladder
 from gloam.rules.d20.settings import Settings
 from gloam.rules.d20.state import Hero
@@ -48,7 +48,7 @@ def _roll(turn: Turn[Table], s: Settings, why: str, adds: Terms, against: Terms,
             why=why,
             sides=s.die,
             face=face,
-            adds=f"{terms} = {face + added}".replace("-", "−") if terms else "",
+            adds=figure(f"{terms} = {face + added}") if terms else "",
             dc=dc,
             parts=f" ({against[0][1]}{raised})" if raised else "",
             verdict="passed" if passed else "failed",

@@ -21,6 +21,7 @@ from gloam.engine import (
     bands,
     move,
 )
+from gloam.engine.amounts import formula
 from gloam.engine.words import counted, signed
 from gloam.rules.fifth import atonement, samples, score
 from gloam.rules.fifth.calls import REACTIONS_TO_SPENDING, TRACKING, Calls
@@ -136,9 +137,9 @@ class DarkSideScore(RuleSet[Settings, Hero, Table], Calls):
         return score.moment_passed(me) if tick == "round" else me
 
     def _commit(self, deed: Deed, turn: Turn[Any], me: Hero, amount: int | None = None) -> Hero:
-        if deed.amount == UP_TO_WISDOM:
-            return score.shift(turn, me, max(0, me.wisdom - me.score), " (up to Wisdom)")
         names = {name: getattr(me, name) for name in DEED_NAMES}
+        if deed.amount == UP_TO_WISDOM:  # said in words, where any other formula is spelled out
+            return score.shift(turn, me, formula(deed.amount).value(names), " (up to Wisdom)")
         return score.shift(turn, me, deed.value(turn, amount, names))
 
     def _no_destiny(self, me: Hero) -> str | None:

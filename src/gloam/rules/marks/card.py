@@ -1,7 +1,7 @@
 """What an interface shows of a soul."""
 
 from gloam.engine import Distance, Meter, bands
-from gloam.engine.words import counted, listing
+from gloam.engine.words import counted, listing, sentence
 from gloam.rules.marks import deeds, soul
 from gloam.rules.marks.settings import Settings
 from gloam.rules.marks.state import Soul
@@ -28,7 +28,7 @@ def distances(settings: Settings, me: Soul) -> list[Distance]:
 def effects(settings: Settings, me: Soul, powers: list[str]) -> list[str]:
     blast = f"blasts with {counted(soul.rays(settings, me), 'ray')}"
     does = [f"heals {soul.healing(settings, me)}", *([] if soul.shade(settings, me) == "grey" else [blast])]
-    found = [f"{me.rank_text[:1].upper()}{me.rank_text[1:]}: {listing(does)}"]
+    found = [f"{sentence(me.rank_text)}: {listing(does)}"]
     if powers:
         found.append(f"Powers now: {', '.join(powers)}")
     for kind, price in deeds.captive_prices(settings).items():

@@ -8,6 +8,7 @@ from msgspec import structs
 from gloam.engine import Band, Disallowed, Distance, Meter, bands, limits
 from gloam.engine.amounts import formula
 from gloam.engine.refusal import Refusal
+from gloam.engine.words import figure
 from gloam.rules.track.checks import PLACEHOLDER
 from gloam.rules.track.settings import SHADES, Deed, Settings, Spend, titled
 
@@ -153,7 +154,7 @@ class Sheet:
 
     def _figure(self, text: str) -> str:
         try:
-            return str(self.number(text)).replace("-", "−")
+            return figure(self.number(text))
         except Refusal:
             return "?"  # a division by zero must not stop the character from being shown
 

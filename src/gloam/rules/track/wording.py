@@ -1,7 +1,7 @@
 """A deed or a spend in a few words, for its button and the manual."""
 
-from gloam.engine.amounts import minus, span
-from gloam.engine.words import signed
+from gloam.engine.amounts import span
+from gloam.engine.words import figure, signed
 from gloam.rules.track.settings import Deed, Settings, Spend, titled
 
 
@@ -49,5 +49,5 @@ def _signed(text: str, sign: int) -> str:
     if ends and ends[0] == ends[1]:
         return signed(sign * ends[0])
     if sign < 0:
-        return f"−{text}" if text.isalnum() else f"−({minus(text)})"
-    return minus(text) if text.startswith(("-", "+")) else f"+{minus(text)}"
+        return f"−{text}" if text.isalnum() else f"−({figure(text)})"
+    return figure(text) if text.startswith(("-", "+")) else f"+{figure(text)}"

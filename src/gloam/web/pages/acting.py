@@ -114,10 +114,7 @@ def _rehearse(visit: Visit, request: Request) -> Reply:
 
 
 def _die_name(wanted: DieRefusal) -> str:
-    about = wanted.details
-    whose = "The GM" if wanted.subject is None else about["die"]["for"]
-    where = f"Entry {about['entry']}, " if "entry" in about else ""
-    return f"{where}{whose}: {wanted.die.describe()}"
+    return f"{wanted.whose()}: {wanted.die.describe()}"
 
 
 def _thrown(visit: Visit) -> list[Thrown]:

@@ -8,7 +8,7 @@ from gloam.engine.params import struct_params
 from gloam.engine.state import Settings
 from gloam.rules.house import examples_for
 from gloam.web.routing import route
-from gloam.web.visit import Visit
+from gloam.web.visit import Visit, attached
 
 
 def rules(visit: Visit) -> Response:
@@ -20,8 +20,8 @@ def rules(visit: Visit) -> Response:
 
 def download(visit: Visit) -> Response:
     text = visit.ask(Request("rules", template=True), RulesInForce).template
-    attached = {"Content-Disposition": 'attachment; filename="house.toml"'}
-    return Response(text, media_type="application/toml", headers=attached)
+    assert isinstance(text, str)
+    return attached("house.toml", "application/toml", text)
 
 
 ROUTES = [route("rules", rules), route("house.toml", download)]
