@@ -54,7 +54,6 @@ CHANGES = [
 ]
 
 
-@pytest.mark.sampled(22)
 @pytest.mark.parametrize(("setting", "fields", "commands", "holds"), CHANGES, ids=[row[0] for row in CHANGES])
 def test_a_setting_changes_play(new, setting, fields, commands, holds):
     changed, plain = new(f"d20 {setting}"), new("d20")

@@ -13,7 +13,6 @@ from tests.rules.handwritten import built, written
 EVERY = [*(house.name for house in playable_rules()), *example_ids()]
 
 
-@pytest.mark.sampled(11)
 @pytest.mark.parametrize("rules_id", EVERY)
 def test_it_reads_back_as_the_same_rules(rules_id):
     house = named_rules(rules_id)
