@@ -1,10 +1,10 @@
 """The interface between a rule system and everything else."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
-from msgspec import structs
+from msgspec import json, structs
 
 from gloam.engine import limits, state
 from gloam.engine.amounts import Deed, span
@@ -44,6 +44,12 @@ class RuleSet(Generic[S, C, T]):
     def __init__(self, settings: S) -> None:
         self.settings = settings
 
+    @classmethod
+    @lru_cache(maxsize=32)
+    def from_json(cls, settings: bytes) -> Self:
+        """The rules with these stored settings. Callers share one object, and what it has compiled."""
+        return cls(json.decode(settings, type=cls.Settings))
+
     # Settings
 
     def check_settings(self) -> None:
@@ -66,6 +72,11 @@ class RuleSet(Generic[S, C, T]):
         return type(self)(overlay(self.settings, changes))
 
     def checked(self) -> Self:
+        """These rules, or a refusal if they cannot be played. Equal settings are checked only once."""
+        return self.from_json(json.encode(self.settings))._checked
+
+    @cached_property
+    def _checked(self) -> Self:
         self.check_settings()
         names = [move.name for move in self._moves_in_force]
         for name in names:

@@ -44,7 +44,7 @@ class _Pickler(pickle.Pickler):
 
 
 def _load_rules(kind: type[AnyRules], settings: bytes) -> AnyRules:
-    return kind(json.decode(settings, type=kind.Settings))
+    return kind.from_json(settings)
 
 
 def _load_character(rules: AnyRules, state: bytes) -> Any:

@@ -1,6 +1,7 @@
 """Finding a rule set by its id."""
 
 import os
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,6 +39,7 @@ OWN_TITLES = {"ffg-book": "Morality and Conflict as published"}
 """Of the presets that are no tracks, and so have no title among their settings."""
 
 
+@cache
 def preset_ids() -> list[str]:
     return sorted(file.stem for file in PRESETS.glob("*.toml"))
 

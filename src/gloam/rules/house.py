@@ -86,6 +86,7 @@ def _has_changes(held: Any, before: Any, after: Any) -> bool:
     return all(_has_changes(held.get(key), before.get(key), after.get(key)) for key in {*before, *after})
 
 
+@cache
 def example_ids() -> list[str]:
     return sorted(file.stem for file in EXAMPLES.glob("*.toml"))
 
@@ -96,7 +97,7 @@ def examples() -> list[Example]:
     found = []
     for example_id in example_ids():
         text = read_text(EXAMPLES / f"{example_id}.toml", limits.RULES_BYTES)
-        house, extends = parse_house_rules(text, f"{example_id}.toml"), parse_toml(text)["extends"]
+        house, extends = named_rules(example_id), parse_toml(text)["extends"]
         found.append(Example(example_id, extends, house.base, house.name, house.summary, text))
     return sorted(found, key=lambda example: example.extends)
 
@@ -120,7 +121,8 @@ def named_rules(rules_id: str) -> HouseRules:
 
 @cache
 def _shipped(path: Path) -> HouseRules:
-    return read_house_rules(path)
+    """Not checked until it is built, so that listing the presets compiles none."""
+    return _from_document(parse_toml(read_text(path, limits.RULES_BYTES)), path.name)
 
 
 def playable_rules() -> list[HouseRules]:
@@ -143,20 +145,24 @@ def read_house_rules(path: Path) -> HouseRules:
 def parse_house_rules(text: str, file_name: str) -> HouseRules:
     """Reads a file's text and proves that it builds. Settings may stand at the top or under `[settings]`."""
     with refused_within(file_name):
-        changes = parse_toml(text)
-        extends = _take(changes, "extends", Texts(""))
-        if not extends:
-            raise _without_base(changes)
-        base = _combined(extends)
-        name = _take(changes, "name", Text("")) or Text("").read(Path(file_name).stem, "The file's name")
-        summary = _take(changes, "summary", Text("")) or base.summary
-        additions = (*base.additions, changes) if _take(changes, "adds", Flag("")) else ()
-        _flatten(changes)
-        _check_slips(changes, base.layered())
-        changes.update({STRICT: True} if base.base == "track" else {})
-        house = HouseRules(base.base, name, summary, (*base.layers, changes), additions)
+        house = _from_document(parse_toml(text), file_name)
         house.build()
     return house
+
+
+def _from_document(changes: dict[str, Any], file_name: str) -> HouseRules:
+    extends = _take(changes, "extends", Texts(""))
+    if not extends:
+        raise _without_base(changes)
+    base = _combined(extends)
+    name = _take(changes, "name", Text("")) or Text("").read(Path(file_name).stem, "The file's name")
+    summary = _take(changes, "summary", Text("")) or base.summary
+    additions = (*base.additions, changes) if _take(changes, "adds", Flag("")) else ()
+    _flatten(changes)
+    _check_slips(changes, base.layered())
+    if base.base == "track":
+        changes[STRICT] = True
+    return HouseRules(base.base, name, summary, (*base.layers, changes), additions)
 
 
 def _combined(ids: tuple[str, ...]) -> HouseRules:

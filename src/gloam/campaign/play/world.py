@@ -70,8 +70,7 @@ class Source(Protocol):
 @lru_cache(maxsize=32)
 def _load_rules(stored: bytes) -> tuple[Rulebook, AnyRules, Any]:
     book = json.decode(stored, type=Rulebook)
-    kind = rule_class(book.base)
-    rules = kind(json.decode(book.settings, type=kind.Settings))
+    rules = rule_class(book.base).from_json(bytes(book.settings))
     return book, rules, json.Decoder(StoredCharacter[rules.Character] | None)  # type: ignore[name-defined]
 
 
