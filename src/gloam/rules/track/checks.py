@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
+
+from msgspec import json
 
 from gloam.engine.kinds import Choice, Number, Text
 from gloam.engine.params import struct_params
@@ -12,7 +15,17 @@ from gloam.rules.track.arguments import Words, dice_of, most, words_of
 from gloam.rules.track.compiler import Compiler
 from gloam.rules.track.kinds import AFTER_A_MOVE, EVENTS, WITHOUT_DICE, Event, identifier, mistake
 from gloam.rules.track.program import Program
-from gloam.rules.track.settings import VALUED, Attribute, Deed, Outcome, OwnSetting, Roll, Settings, Spend
+from gloam.rules.track.settings import (
+    MOST_CACHED,
+    VALUED,
+    Attribute,
+    Deed,
+    Outcome,
+    OwnSetting,
+    Roll,
+    Settings,
+    Spend,
+)
 from gloam.rules.track.sheet import Sheet
 from gloam.rules.track.steps import Step, steps_of
 from gloam.rules.track.tables import row_for, rows_of
@@ -35,8 +48,15 @@ RESERVED_SETTINGS = {
 } - NEWER_SETTINGS
 
 
-def check_track(program: Program) -> None:
-    s, sheet = program.s, program.sheet
+def check_track(s: Settings) -> tuple[str, ...]:
+    """Refuses a track with a mistake. Returns warnings of the procedures that no step calls."""
+    return _check_track(s.definition(chosen={}))  # no check depends on an option's value
+
+
+@lru_cache(maxsize=MOST_CACHED)
+def _check_track(definition: bytes) -> tuple[str, ...]:
+    sheet = Sheet(s := json.decode(definition, type=Settings))
+    program = Program(sheet)
     if not (s.meters or s.main in s.derived):
         raise Nonsense(
             'A track needs a meter. Write a file that begins with extends = "track" and has a heading '
@@ -67,18 +87,9 @@ def check_track(program: Program) -> None:
     compilers = dict(_compiled(program))
     if s.strict:
         _check_use(s, compilers)
-
-
-def uncalled(s: Settings) -> list[str]:
-    """Warnings, since the names in a procedure are checked only where it is called."""
-    called = (
-        {path for _, compiler in _compiled(Program(s)) for path in compiler.calls} if s.procedures else ()
-    )
-    return [
-        f"No step calls {name}. Write `do {name}` in one."
-        for name in s.procedures
-        if f"procedures.{name}" not in called
-    ]
+    called = {path for compiler in compilers.values() for path in compiler.calls}
+    uncalled = (name for name in s.procedures if f"procedures.{name}" not in called)
+    return tuple(f"No step calls {name}. Write `do {name}` in one." for name in uncalled)
 
 
 def _compiled(program: Program) -> Iterator[tuple[tuple[str, str], Compiler]]:

@@ -230,8 +230,8 @@ class TrackOutlook(Outlook[Settings]):
         """A field that these moves never read, such as a count of traits gained, cannot bear on the stage."""
         s = self.settings
         moves = frozenset(name for name, _ in uses if name in s.moves)
-        if not (unread := self._program.unread(moves) & {*s.fields}):
+        if (program := self._program.lean(moves)) is self._program:
             return self.rules
         lean = type(self.rules)(s)
-        lean.program.ignored = unread
+        lean.program = program
         return lean

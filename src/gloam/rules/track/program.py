@@ -1,15 +1,17 @@
 """A track's moves and rolls as functions, each written when it is first played."""
 
 from collections.abc import Callable, Collection
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
+
+from msgspec import json
 
 from gloam.engine.refusal import Refusal
 from gloam.rules.track.character import Waiting
 from gloam.rules.track.compiler import Compiler
 from gloam.rules.track.kinds import AFTER_A_MOVE, ON_A_SCALE, WITHOUT_DICE
 from gloam.rules.track.names import Compiled
-from gloam.rules.track.settings import Roll, Settings, Spend
+from gloam.rules.track.settings import MOST_CACHED, Roll, Settings, Spend
 from gloam.rules.track.sheet import Sheet
 from gloam.rules.track.writer import QUIET
 
@@ -20,14 +22,12 @@ Key = tuple[str, str, int, int]
 class Program(dict[Key, tuple[Callable[..., Any], int]]):
     """Each function with the most work that it can do."""
 
-    def __init__(self, s: Settings) -> None:
-        self.s, self.sheet = s, Sheet(s)
-        self.ignored: Collection[str] = ()  # fields that a forecast never changes, since nothing reads them
-        self.conditions, self.site, self.unread = (
-            cache(self._conditions),
-            cache(self._site),
-            cache(self._unread),
-        )
+    def __init__(self, sheet: Sheet, ignored: Collection[str] = ()) -> None:
+        self.s, self.sheet = sheet.s, sheet
+        self.ignored = ignored  # fields that a forecast never changes, since nothing reads them
+        self.conditions = cache(self._conditions)
+        self.site = cache(self._site)
+        self.lean = lru_cache(maxsize=4)(self._lean)
 
     def __missing__(self, key: Key) -> tuple[Callable[..., Any], int]:
         move, roll, site, way = key
@@ -98,8 +98,8 @@ class Program(dict[Key, tuple[Callable[..., Any], int]]):
             question == waiting.question and has_values and all(one.roll in self.s.all_rolls for one in rest)
         )
 
-    def _unread(self, moves: frozenset[str]) -> set[str]:
-        """The fields that these moves or the rolls change, and on which nothing that they do depends."""
+    def _lean(self, moves: frozenset[str]) -> "Program":
+        """For a forecast of these moves: leaves out changes to fields that they and the rolls never read."""
         s, sheet = self.s, self.sheet
         compilers = [Compiler(sheet, move, "", QUIET) for move in moves]
         rolls = [name for name, roll in s.all_rolls.items() if roll.on not in ("add", "set")]
@@ -116,4 +116,11 @@ class Program(dict[Key, tuple[Callable[..., Any], int]]):
         read = read.union(
             sheet.deciding.fields, *(one.fields for one in compilers), *(one.fields for one in others)
         )
-        return set().union(*(one.written_to for one in compilers)) - read
+        unread = set().union(*(one.written_to for one in compilers)) & s.fields.keys() - read
+        return Program(sheet, unread) if unread else self
+
+
+@lru_cache(maxsize=MOST_CACHED)
+def program_for(definition: bytes) -> Program:
+    """Shared by all rule sets with this `Settings.definition`, so that each function is compiled once."""
+    return Program(Sheet(json.decode(definition, type=Settings)))

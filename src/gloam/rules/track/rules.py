@@ -25,12 +25,13 @@ from gloam.rules.catalogue import STRICT
 from gloam.rules.track import card, forecasting
 from gloam.rules.track import settings as definition
 from gloam.rules.track.character import character_type
-from gloam.rules.track.checks import RESERVED_SETTINGS, check_track, uncalled
+from gloam.rules.track.checks import RESERVED_SETTINGS, check_track
 from gloam.rules.track.crossing import crossings
-from gloam.rules.track.program import Program
+from gloam.rules.track.program import Program, program_for
 from gloam.rules.track.questions import ANSWER, question_params
 from gloam.rules.track.run import LOOK, Run, resumed, unanswered
 from gloam.rules.track.settings import Deed
+from gloam.rules.track.sheet import Sheet
 
 PROMINENT = 4  # a move's first arguments; a form folds away any later one that need not be given
 
@@ -44,8 +45,6 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
 
     def __init__(self, settings: definition.Settings) -> None:
         super().__init__(settings)
-        self.program = Program(settings)
-        self._sheet = self.program.sheet
         self.score_name = settings.main
         self.title = settings.title or (
             settings.label_of(settings.main)
@@ -54,10 +53,18 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
         )
         self.stages = tuple(
             Stage(settings.shown(name), settings.stages[name].shade, settings.stages[name].meaning)
-            for name in self._sheet.ranks
+            for name in settings.ranks
         )
         self.Character = character_type(settings)
         self.in_effects = card.told_fields(settings)
+
+    @cached_property
+    def program(self) -> Program:
+        return program_for(self.settings.definition())
+
+    @cached_property
+    def _sheet(self) -> Sheet:
+        return self.program.sheet
 
     # Settings
 
@@ -93,7 +100,7 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
         return type(self)(replace(declared.settings, chosen=chosen, strict=strict, **values))
 
     def check_settings(self) -> None:
-        check_track(self.program)
+        check_track(self.settings)
         forecasting.check_habits(self)
         try:
             self.create({})
@@ -102,12 +109,14 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
             raise Nonsense(Message(cause, refusal.text)) from None
 
     def warnings(self) -> list[str]:
-        found = uncalled(self.settings) + forecasting.idle_habits(self)
+        found = forecasting.idle_habits(self)
+        with suppress(Refusal):  # a stored track plays even if today's checks would refuse it
+            found[:0] = check_track(self.settings)
         with suppress(Refusal):
             found += crossings(self._sheet, self.create({}))
         try:
             if not self.settings.strict:
-                check_track(Program(replace(self.settings, strict=True)))
+                check_track(replace(self.settings, strict=True))
         except Refusal as refusal:
             found.append(
                 f"These rules play as they always have, but a file of them would now be refused: {refusal}"

@@ -2,9 +2,10 @@
 
 import re
 from functools import cached_property
-from typing import Annotated, get_args
+from typing import Annotated, Any, get_args
 
-from msgspec import Struct, field
+from msgspec import Struct, field, json
+from msgspec.structs import asdict, replace
 
 from gloam import engine
 from gloam.engine import limits
@@ -32,6 +33,7 @@ from gloam.rules.track.steps import answers_in
 VALUED = ("options", "attributes", "meters", "stages", "derived", "lists", "tallies")
 """The headings whose rows formulas read, and which so share their names."""
 SHADES: tuple[Shade, ...] = get_args(Shade)
+MOST_CACHED = 32  # tracks that a process keeps compiled
 
 Label = Annotated[str, Text("what it is called")]
 Aliases = Annotated[tuple[str, ...], Texts("what else a party sheet may call it")]
@@ -270,9 +272,19 @@ class Settings(engine.Settings, frozen=True, kw_only=True, dict=True):
     # False for a track that Gloam 1.1.0 or earlier stored, which must play and verify as it always did.
     strict: bool = False
 
+    def definition(self, **changes: Any) -> bytes:
+        """A cache key: these settings as JSON, with those that every rule set has at their defaults."""
+        return json.encode(replace(self, **asdict(engine.Settings()), **changes))
+
     @cached_property
     def main(self) -> str:
         return self.main_meter or next(iter(self.meters), "")
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        """Each stage's place, from the lightest shade to the darkest, and then in the order written."""
+        by_shade = sorted(self.stages, key=lambda name: SHADES.index(self.stages[name].shade))
+        return {name: rank for rank, name in enumerate(by_shade)}
 
     @cached_property
     def option_values(self) -> dict[str, int]:

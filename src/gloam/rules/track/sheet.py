@@ -13,7 +13,7 @@ from gloam.engine.refusal import Disallowed, TooMuch, WayOut, refused_within
 from gloam.engine.words import fold_word
 from gloam.rules.track.arguments import words_of
 from gloam.rules.track.names import Compiled, Names
-from gloam.rules.track.settings import SHADES, Settings
+from gloam.rules.track.settings import Settings
 
 MOST_WORK = 1_000_000  # characters of formula that one move may work through
 MOST_REMEMBERED = 5_000
@@ -42,8 +42,7 @@ class Sheet:
 
     def __init__(self, s: Settings) -> None:
         self.s = s
-        by_shade = sorted(s.stages, key=lambda name: SHADES.index(s.stages[name].shade))
-        self.ranks = {name: rank for rank, name in enumerate(by_shade)}  # from the lightest, then as written
+        self.ranks = s.ranks
         self.plain = (*s.fields, *s.options)
         self.every = (*self.plain, *s.derived, *s.stages)
         self.lengths: dict[tuple[str, str], int] = {}  # of each formula that has been compiled
