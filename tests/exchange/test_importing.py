@@ -90,7 +90,6 @@ def understating_zip():
     return bytes(packed)
 
 
-@pytest.mark.sampled(5)
 @pytest.mark.parametrize("what", VAST)
 def test_past_a_limit(new, what):
     assert refused(new(), VAST[what]())["code"] == "limit"

@@ -45,7 +45,6 @@ def holds(game, name, expected):
     assert {field: game[name][field] for field in expected} == expected
 
 
-@pytest.mark.sampled(4)
 @pytest.mark.parametrize("name", EXPECTED)
 def test_the_right_values_new_updated_and_exported(new, name):
     game, content = new(EXPECTED[name]["rules"]), (FILES / name).read_bytes()
@@ -77,7 +76,6 @@ def test_an_actor_in_an_old_layout_wrapped_or_naming_no_system(new, name):
         assert values(game, content) == values(game, sample(name))
 
 
-@pytest.mark.sampled(4)
 @pytest.mark.parametrize("rules", [*GAMES, "ffg", "saga", "5e", "d20"])
 def test_a_file_of_another_game_says_which(new, rules):
     game = new(rules)
@@ -251,7 +249,6 @@ CHANGED = [
 ]
 
 
-@pytest.mark.sampled(5)
 @pytest.mark.parametrize(("name", "changes", "expected", "named"), CHANGED)
 def test_other_files_of_the_same_format(new, name, changes, expected, named):
     game = new(EXPECTED[name]["rules"])
@@ -333,11 +330,10 @@ def places(value):
         yield from places(value[key])
 
 
-@pytest.mark.sampled(2)
 @pytest.mark.parametrize("name", [name for name in EXPECTED if name.endswith(".json")])
-def test_a_value_of_any_kind_anywhere_is_taken_or_refused(new, name):
+def test_a_value_of_any_kind_anywhere_is_taken_or_refused(new, effort, name):
     game, rng, taken = new(EXPECTED[name]["rules"]), Random(name), 0
-    for _ in range(60):
+    for _ in range(effort(60, 600, quick=15)):
         document = sample(name)
         for holder, key in rng.sample(list(places(document)), 3):
             holder[key] = deepcopy(
