@@ -5,8 +5,6 @@ import shutil
 import subprocess
 import sys
 
-import pytest
-
 from gloam import Campaign
 from tests.support import ROOT, as_json
 from tests.test_promises import holds
@@ -16,25 +14,30 @@ FOLDER = ROOT / "tests/fixtures/upgrade"
 FILES = sorted(FOLDER.glob("*.gloam"))
 
 # Opens copy N, and dies as SQLite is about to run statement N. A tiny cache makes it write pages early.
+# A first run finds the statements before which the files have changed. Any other repeats one of them.
 DYING = """
-import itertools, os, sqlite3, sys
+import itertools, os, pathlib, shutil, sqlite3, sys
 from gloam import Campaign
-connect, statements = sqlite3.connect, itertools.count(1)
-def connected(*words, **options):
-    db = connect(*words, **options)
-    db.execute("PRAGMA cache_size = 1")
-    db.set_trace_callback(lambda sql: next(statements) == last and os._exit(9))
-    return db
-sqlite3.connect = connected
-for last in itertools.count(1):
-    os.mkdir(str(last))
-    with open(sys.argv[1], "rb") as old, open(f"{last}/old.gloam", "wb") as new:
-        new.write(old.read())
+connect = sqlite3.connect
+def migrate(name, before_statement):
+    def connected(*words, **options):
+        db = connect(*words, **options)
+        db.execute("PRAGMA cache_size = 1")
+        db.set_trace_callback(lambda sql: before_statement(next(statements)))
+        return db
+    sqlite3.connect, statements = connected, itertools.count(1)
+    os.mkdir(name)
+    Campaign.open(shutil.copyfile(sys.argv[1], f"{name}/old.gloam")).close()
+def look(statement):
+    files = tuple((path.name, path.read_bytes()) for path in sorted(pathlib.Path("whole").iterdir()))
+    first_with.setdefault(hash(files), statement)
+first_with = {}
+migrate("whole", look)
+for last in first_with.values():
     if not os.fork():
-        Campaign.open(f"{last}/old.gloam").close()
+        migrate(str(last), lambda statement: statement == last and os._exit(9))
         os._exit(0)
-    if not os.wait()[1]:
-        break
+    assert os.waitstatus_to_exitcode(os.wait()[1]) == 9
 """
 
 
@@ -63,11 +66,12 @@ def test_every_rule_set_migrates_whole_and_its_links_play_on(tmp_path):
                 assert give(gm, line).json()["ok"], (file.name, line)
 
 
-@pytest.mark.sampled(0)
 def test_a_kill_before_any_statement_of_the_migration_loses_nothing(tmp_path):
     subprocess.run([sys.executable, "-c", DYING, FOLDER / "ffg.gloam"], cwd=tmp_path, check=True)
     released, copies = json.loads((FOLDER / "ffg.json").read_bytes()), list(tmp_path.glob("*/old.gloam"))
-    assert len(copies) > 20 and list(tmp_path.glob("*/old.gloam-journal"))
+    assert len(copies) > 10 and list(tmp_path.glob("*/old.gloam-journal"))
     for copy in copies:
         assert_whole(copy, released)
-        assert_whole(copy.with_name("old.gloam.format1-1.bak"), released)
+    backups = (copy.with_name("old.gloam.format1-1.bak") for copy in copies)
+    for backup in {backup.read_bytes(): backup for backup in backups}.values():
+        assert_whole(backup, released)

@@ -65,19 +65,18 @@ def told(game):
     return [(entry["command"], entry["lines"], entry["dice"]) for entry in game("log")["entries"]]
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("rules", ["ffg", "d20", "5e", "marks", "battlezone", "saga", "d6"])
 @pytest.mark.parametrize("how", ["void", "amend", "insert"])
-@pytest.mark.parametrize("seed", range(effort(4, 12)))
+@pytest.mark.parametrize("seed", range(effort(4, 12, quick=1)))
 def test_corrected_equals_played_that_way(new, rules, how, seed):
     rng, corrected, fresh = Random(f"{rules}{how}{seed}"), party_of(new, rules), party_of(new, rules)
     names = list(corrected("show")["characters"])
     played = {}
-    for step in range(60):
+    for step in range(effort(60, 60, quick=30)):
         words = random_command(rng, corrected, names)
         if number := try_playing(corrected, seed, step, words):
             played[number] = step, words
-    target = rng.choice(list(played)[:15])
+    target = rng.choice(list(played)[: effort(15, 15, quick=8)])
     replacement = []
     for number, (step, words) in played.items():
         while number == target and how != "void" and not replacement:

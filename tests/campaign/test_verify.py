@@ -53,7 +53,6 @@ def in_json(path, value, where):
     return f"UPDATE tellings SET body = json_set(body, '$.{path}', {value}) WHERE {where};"
 
 
-@pytest.mark.sampled(14)
 @pytest.mark.parametrize(
     ("statement", "code"),
     [

@@ -3,8 +3,6 @@
 import io
 import json
 import zipfile
-from contextlib import suppress
-from random import Random
 from xml.sax.saxutils import escape, quoteattr
 
 import pytest
@@ -17,7 +15,6 @@ from gloam.exchange.history import open_log, read_log
 from gloam.exchange.importing import read_party
 from gloam.exchange.reading.contents import Upload
 from gloam.exchange.reading.log_sheet import Choices
-from tests.chance import random_command, roll_through
 from tests.support import as_json
 
 
@@ -50,16 +47,6 @@ def exported(game, format, **options):
     out = io.BytesIO()
     write_export(game.service, Export(format, **options), out, as_file=False)
     return out.getvalue().decode()
-
-
-def play_at_random(game, house):
-    """The rule set's sample party, after a few game sessions of anything at all."""
-    rng = Random(house.name)
-    game.campaign.run(house.build().demo().split("\nstart")[0])
-    names = list(game("show")["characters"])
-    for _ in range(60):
-        with suppress(Refusal):
-            roll_through(game, random_command(rng, game, names), lambda die: rng.randint(1, die["sides"]))
 
 
 def oggdude(name="Tessa", morality=62, pairs=(("BRAVERY", "ANGER"),), rating="", more=""):

@@ -20,7 +20,7 @@ from gloam.exchange.exporting import Export, write_export
 from gloam.ledger.dump import SECTIONS
 from gloam.rules.house import playable_rules
 from tests.effort import effort
-from tests.exchange.samples import as_bytes, bring, exported, play_at_random, refused
+from tests.exchange.samples import as_bytes, bring, exported, refused
 from tests.support import Game
 
 TANGLED = """
@@ -101,16 +101,14 @@ def test_the_name_comes_back_under_any_file_name(game, restored):
     assert restored(exported(game, "json")).service.name == 'Star Wars: "Dawn"/Dusk?'
 
 
-@pytest.mark.sampled(2)
 @pytest.mark.parametrize("house", playable_rules(), ids=lambda house: house.name)
-def test_each_rule_set_comes_back(new, restored, house):
-    game = new(house.name)
-    assert stored(restored(exported(game, "json"))) == stored(game)
-    play_at_random(game, house)
+def test_each_rule_set_comes_back(new, played, restored, house):
+    empty, game = new(house.name), played
+    assert stored(restored(exported(empty, "json"))) == stored(empty)
     bring(game, exported(game, "csv", party=True), update=True)
-    copy = restored(exported(game, "json"))
+    copy = restored(text := exported(game, "json"))
     assert (stored(copy), copy("verify")["ok"]) == (stored(game), True)
-    assert stored(restored(json.dumps(json.loads(exported(game, "json")), sort_keys=True))) == stored(game)
+    assert stored(restored(json.dumps(json.loads(text), sort_keys=True))) == stored(game)
 
 
 def test_keys_in_any_order_are_no_damage(game, restored):

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from gloam import Campaign, Refusal
+from gloam.campaign.service import CampaignService
 from gloam.campaign.storage.restoring import restore
 from tests.ledger.test_file import SPOILED, sql
 from tests.support import ROOT, run_gloam
@@ -30,15 +31,27 @@ def say(gloam):
     return lambda line: json.loads(gloam(*line.split(), "--json").stdout)
 
 
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("original")
+    for line, script in (
+        ("new ffg", ""),
+        ("run -", "add Kira\nadd Dax\n" + "do Kira lie\n" * 4),
+        *((line, "") for line in ("invite Dax", "backup saved", "export -o saved.json")),
+        ("run -", "do Kira lie\n" * 300),
+        *((line, "") for line in ("invite Dax --revoke", "invite Kira")),
+    ):
+        assert run_gloam(folder, *line.split(), input=script).returncode == 0
+    return folder
+
+
 @pytest.fixture
-def path(say, gloam, tmp_path):
+def path(original, tmp_path):
     """Kira has 4 Conflict in the backup and the export, and 304 now. Dax's link was revoked in between."""
-    say("new ffg")
-    gloam("run", "-", input="add Kira\nadd Dax\n" + "do Kira lie\n" * 4)
-    say("invite Dax"), say("backup saved"), say("export -o saved.json")
-    gloam("run", "-", input="do Kira lie\n" * 300)
-    say("invite Dax --revoke"), say("invite Kira")
-    return tmp_path / "campaign.gloam"
+    shutil.copytree(original, tmp_path, dirs_exist_ok=True)
+    with CampaignService(tmp_path / "campaign.gloam") as service:
+        service.claim()
+    return service.path
 
 
 def conflict(path):
@@ -51,7 +64,6 @@ def linked(path):
     return sql(path, "SELECT name FROM tokens JOIN characters ON characters.id = character")
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("source", ["saved", "saved.json"])
 @pytest.mark.parametrize("crashed", [False, True])
 def test_it_sets_the_present_aside_and_keeps_its_links(say, path, tmp_path, source, crashed):
@@ -72,7 +84,6 @@ def test_a_journal_whose_campaign_is_gone_is_not_rolled_into_the_backup(say, pat
     assert conflict(path) == 4
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("spoil", [spoil for spoil, _ in SPOILED.values()], ids=SPOILED)
 def test_it_mends_any_bad_file_and_revives_no_link(say, path, tmp_path, spoil):
     spoil(path)
@@ -97,7 +108,6 @@ def test_a_link_never_passes_to_another_character(say, path):
     assert linked(path) == []
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("spoil", [spoil for spoil, _ in SPOILED.values()], ids=SPOILED)
 def test_a_bad_backup_changes_nothing(say, path, tmp_path, spoil):
     spoil(tmp_path / "saved")

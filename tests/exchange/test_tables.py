@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from gloam.campaign.view.span import Span
 from gloam.exchange.reading.cells import harmless_text, plain_text
 from gloam.rules.house import playable_rules
-from tests.exchange.samples import bring, exported, play_at_random
+from tests.exchange.samples import bring, exported
 
 FORMULAS = ("=1+1", "+A1", "-2+3", "@SUM(A1)", "'=x", 'a;=HYPERLINK("b")', "\uff1d1", "-")
 
@@ -21,15 +21,11 @@ def runs(cell):
     return cell.lstrip(' "').startswith(tuple("=+-@\uff1d")) and not cell.lstrip("-").isdigit()
 
 
-@pytest.mark.sampled(2)
 @pytest.mark.parametrize("house", playable_rules(), ids=lambda house: house.name)
-def test_a_party_that_has_played_imports_again_unchanged(new, house):
-    game = new(house.name)
-    play_at_random(game, house)
-    if (
-        game["table"]["in_session"] and house.base == "ffg"
-    ):  # a sheet does not hold the night's Obligation roll
-        game("end")
+def test_a_party_that_has_played_imports_again_unchanged(new, played, house):
+    game = played
+    if game["table"]["in_session"] and house.base == "ffg":
+        game("end")  # a sheet does not hold the night's Obligation roll
     sheet, party, copy = exported(game, "csv", party=True), game("show")["characters"], new(house.name)
     assert bring(copy, sheet)["left"] == []
     assert (copy("show")["characters"], exported(copy, "csv", party=True)) == (party, sheet)

@@ -28,6 +28,7 @@ from gloam.ledger.backups import KEPT, list_backups
 from gloam.ledger.summary import summarize
 from gloam.web.preferences import PreferencesFile
 from gloam.web.second_folder import SecondFolder
+from tests.effort import effort
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 FILE_EVENTS = {"open", "os.rename", "os.remove", "os.rmdir", "os.mkdir", "sqlite3.connect"}
@@ -328,11 +329,10 @@ class Machine:
         return any(token in heard.revoked for heard in self.heard.values())
 
 
-@pytest.mark.sampled(1)
-@pytest.mark.parametrize("share", range(2))
-def test_nothing_is_lost_and_links_follow_the_played_file(tmp_path, effort, share):
+@pytest.mark.parametrize("share", range(effort(2, 2, quick=1)))
+def test_nothing_is_lost_and_links_follow_the_played_file(tmp_path, share):
     faults = set()
-    for seed in range(share, effort(4, 120, quick=2), 2):
+    for seed in range(share, effort(4, 120, quick=1), 2):
         machine = Machine(tmp_path / str(seed), Random(seed))
         for _ in range(effort(60, 120)):
             machine.step()

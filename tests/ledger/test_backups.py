@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 import time
 from contextlib import closing
 
@@ -129,11 +131,26 @@ def test_backups_follow_a_rename_in_both_folders(game, tmp_path):
     assert [one.name for root in (tmp_path / "backups", second) for one in root.iterdir()] == ["sith"] * 2
 
 
-def test_no_other_account_can_read_a_campaign_or_its_backups(gloam, tmp_path):
+# Runs each line as the command would, in one process that takes no permission away from a new file.
+WITHOUT_UMASK = """
+import os, sys
+from gloam.__main__ import main
+os.umask(0)
+for line in sys.argv[1:]:
+    sys.argv[1:] = line.split()
+    try:
+        main()
+    except SystemExit as ended:
+        assert not ended.code, line
+"""
+
+
+def test_no_other_account_can_read_a_campaign_or_its_backups(tmp_path):
     shutil.copyfile(ROOT / "tests/fixtures/format-2/ffg.gloam", tmp_path / "old.gloam")
     lines = ("show -c old.gloam", "new ffg -c a", "add Kira -c a", "backup -c a", "export -o a.json -c a")
-    for line in (*lines, "restore a.json -c b", "restore a -c c", "restore c --replace -c a"):
-        assert gloam(*line.split(), umask=0).returncode == 0
+    lines += ("restore a.json -c b", "restore a -c c", "restore c --replace -c a")
+    subprocess.run([sys.executable, "-c", WITHOUT_UMASK, *lines], cwd=tmp_path, check=True)
+    assert list(tmp_path.rglob("*set-aside*"))
     assert {path.stat().st_mode & 0o077 for path in tmp_path.rglob("*")} == {0}
 
 

@@ -45,7 +45,6 @@ SPOILED = {
 }
 
 
-@pytest.mark.sampled(5)
 @pytest.mark.parametrize(("spoil", "named"), SPOILED.values(), ids=SPOILED)
 def test_a_bad_file_is_named_and_left_untouched(gloam, game, tmp_path, spoil, named):
     spoil(game.path)
