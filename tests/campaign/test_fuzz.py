@@ -74,7 +74,6 @@ def commands(game):
     return of(played | played | corrected, just([]) | just([]) | option) | st.text()
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("rules", ["ffg", "d20", "5e", "marks", "battlezone", "saga"])
 def test_any_command_is_answered_or_refused(new, rules, effort):
     game = new(rules)

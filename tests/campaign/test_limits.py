@@ -28,7 +28,6 @@ def test_the_refusal_names_the_limit(new, rules, line, named):
     assert named in game.refused(line.format(*game("show")["characters"]))["message"]
 
 
-@pytest.mark.sampled(0)
 def test_a_campaign_holds_its_stated_number_of_characters(new):
     game = new()
     game.campaign.run("\n".join(f"add Hero{number}" for number in range(limits.CHARACTERS)))

@@ -12,6 +12,7 @@ from gloam import Refusal
 from gloam.campaign.actor import AUDIENCE, Actor
 from gloam.campaign.service import CampaignService
 from gloam.ledger.hiding import mark_hidden
+from tests.effort import effort
 from tests.support import ROOT, Game
 
 # Gloam 1.0.0 played spy.txt to make spy.gloam, and wrote the two exports.
@@ -109,8 +110,7 @@ def test_one_who_speaks_as_an_npc_stays_unnamed(new):
     assert not re.search("Tarn|73", json.dumps(told))
 
 
-@pytest.mark.sampled(3)
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(effort(8, 8, quick=3)))
 def test_what_is_worked_out_for_an_old_ledger_is_what_play_records(new, seed):
     game, rng = new(), Random(seed)
     game.play("add Kira\nadd Tarn npc=true")

@@ -92,13 +92,14 @@ def sample_fields(rules_id):
     )
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("rules_id", ["ffg", "d20", "5e", "marks", "battlezone", "saga"])
 def test_every_logged_command_typed_again_is_the_same_command(new, rules_id, effort):
     rng, game, twin = Random(rules_id), new(rules_id), new(rules_id)
     first = [["add", name, *sample_fields(rules_id)] for name in ("A", "B", "A,B", *rng.sample(HOSTILE, 14))]
-    verbs = set()
-    for step in range(effort(150, 2_000, quick=60)):
+    verbs, wanted = set(), {"add", "do", "rename", "start", "next", "amend"}
+    for step in range(2_000):
+        if step >= effort(150, 2_000, quick=40) and verbs >= wanted:
+            break
         verb, *words = first[step] if step < len(first) else random_words(rng, game, rules_id)
         if step > len(first) and rng.random() < 0.15:
             last = str(game("log --last 1")["entries"][0]["entry"])
@@ -114,7 +115,7 @@ def test_every_logged_command_typed_again_is_the_same_command(new, rules_id, eff
         assert make(twin, rng, parse(["--ask", *split_words(line)])) == number, line
         assert (logged(twin, number), twin.state()) == (line, game.state())
         verbs.add(verb)
-    assert verbs >= {"add", "do", "rename", "start", "next", "amend"}
+    assert verbs >= wanted
     assert game("verify")["ok"]
 
 

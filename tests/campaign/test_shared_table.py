@@ -31,14 +31,15 @@ LINES = (
 
 
 @pytest.mark.parametrize("players_see", ["own", "all", "stages"])
-def test_each_screen_shows_what_its_holder_may_read(new, players_see):
+def test_each_screen_shows_what_its_holder_may_read(new, players_see, effort):
     game, rng = new("ffg"), Random(players_see)
     game.campaign.run("\n".join([*(f"add {name}" for name in NAMES), "add Vader npc=true"]))
     game(f"rules players_see={players_see}")
     service, played = game.service, set()
     guests = (Guest("gm"), Guest("viewer"), *(service.ask(FindGuest(name)) for name in NAMES))
     tokens = tuple(service.update(make_links, guests))
-    for line in rng.sample(LINES * 3, 3 * len(LINES)):
+    lines = LINES * effort(3, 3, quick=1)
+    for line in rng.sample(lines, len(lines)):
         a, b = rng.sample(NAMES, 2)
         for typed in (*["end"] * line.startswith("start"), line):
             with suppress(Refusal):

@@ -7,6 +7,7 @@ from gloam import Refusal
 from gloam.campaign.actor import AUDIENCE, Actor
 from gloam.campaign.view.table import ReadSessionChange
 from gloam.rules.house import playable_rules
+from tests.effort import effort
 
 KIRA = Actor("player", "Kira's player", frozenset({1}))
 DAX = Actor("player", "Dax's player", frozenset({2}))
@@ -56,7 +57,6 @@ def test_a_player_s_dry_run_rolls_nothing(game):
     assert (reply["dice"], game("show")["revision"]) == ([], 3)
 
 
-@pytest.mark.sampled(5)
 @pytest.mark.parametrize("house", playable_rules(), ids=lambda house: house.name)
 def test_tonight_is_what_the_move_and_then_an_end_would_give(new, house):
     """The second figure comes from really making the move, and a dry run of `end`."""
@@ -234,9 +234,8 @@ PLAYERS_LINES = (
 )
 
 
-@pytest.mark.sampled(2)
 @pytest.mark.parametrize("players_see", ["own", "all", "stages"])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(effort(3, 3, quick=1)))
 def test_a_secret_that_has_changed_no_number_changes_nothing_that_a_player_is_told(new, seed, players_see):
     rng = Random(seed)
     twins = [new(f"ffg player_dice=true closing_rolls=players players_see={players_see}") for _ in range(2)]

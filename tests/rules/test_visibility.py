@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from random import Random
 
 import pytest
@@ -10,9 +11,12 @@ from gloam import Refusal
 from gloam.campaign.actor import AUDIENCE, Actor
 from gloam.rules.house import example_ids, find_rules, playable_rules
 from tests.chance import random_pair, roll_through
+from tests.effort import effort
 from tests.support import as_json
 
 RULES = [*(house.name for house in playable_rules()), *example_ids()]
+TIMES = effort(3, 3, quick=1)  # that a move is made, each by another character
+OTHER_PLAYERS = effort(2, 2, quick=1)  # who look on, besides the character's own
 
 # Between them, a party can make every move. Numbers of three digits are those that no reply holds by chance.
 PARTIES = {
@@ -71,13 +75,11 @@ def answer(game, words, actor):
         return as_json(refusal.as_json())
 
 
-def check_entry(game, players_see, names, name, before):
-    """The latest entry, which is about `name` and left them as they are now."""
+def check_entry(game, players_see, players, name, hidden):
+    """The latest entry, which is about `name`, as each of these players and the audience read it."""
     (whole,) = game("log --last 1")["entries"]
-    hidden = scores(before) | scores(game[name])
-    for onlooker in (*names, None):
-        actor = player(names.index(onlooker) + 1) if onlooker else AUDIENCE
-        for told in game(f"log --entry {whole['entry']}", actor)["entries"]:
+    for onlooker, actor in (*players.items(), (None, AUDIENCE)):
+        for told in game(["log", "--entry", str(whole["entry"])], actor)["entries"]:
             if players_see == "all":
                 assert told["facts"] == [fact for fact in whole["facts"] if fact["tone"] != "gm"]
                 continue
@@ -91,7 +93,7 @@ def check_entry(game, players_see, names, name, before):
                 result["score"] is None and result["changes"].keys() <= {"stage"} for result in results
             )
             if onlooker == name:
-                assert not figures([texts, results]) & hidden, texts
+                assert not figures([texts, results]) & (hidden | scores(game[name])), texts
                 assert not re.search(r"\d → −?\d", " ".join(texts))
                 for amount in (one["amount"] for one in whole["results"] if one["name"] == name):
                     assert not amount or amount in figures(texts), texts
@@ -100,55 +102,59 @@ def check_entry(game, players_see, names, name, before):
                 assert all(result["amount"] is result["offer"] is None for result in results)
 
 
-def check_asking(game, players_see, names, name, words):
-    """What each player is told when they list the moves, or try this one."""
-    hidden = scores(game[name])
-    for onlooker in names if players_see != "all" else ():
+def check_asking(game, players_see, players, name, hidden, words):
+    """What each of these players is told when they list the moves, or try this one."""
+    for onlooker, actor in players.items() if players_see != "all" else ():
         if players_see == "stages" or onlooker != name:
-            actor, revision = player(names.index(onlooker) + 1), game("show")["revision"]
             said = answer(game, words, actor)
-            if said["revision"] != revision:
+            if said.get("entry"):
                 game("undo")
             about_others = [line for line in said.pop("lines", []) if not line.startswith(f"{onlooker}:")]
             said = said.get("error") or said.get("moves") or said.get("characters") or about_others
             assert not figures(said) & hidden, (words, said)
 
 
-@pytest.mark.sampled(3)
 @pytest.mark.parametrize("players_see", ["own", "stages", "all"])
 @pytest.mark.parametrize("rules", RULES)
 def test_every_move_shows_each_onlooker_only_their_part(new, rules, players_see):
     game, rng = new(f"{rules} players_see={players_see}"), Random(1)
     game.campaign.run(re.sub(r";\s+", "\n", PARTIES.get(rules) or PARTIES[find_rules(rules).base]))
-    names = list(game("show")["characters"])
+    party = game("show")["characters"]
+    names = list(party)
     moves = [move for move in game("moves")["moves"] if not move["on_table"]]
-    unplayed = {move["name"] for move in moves}
+    made = Counter()
 
-    def play(words, name):
-        before = game[name]
+    def play(words):
         try:
             roll_through(game, words, lambda die: rng.randint(1, die["sides"]))
         except Refusal:
             return False
-        check_entry(game, players_see, names, name, before)
+        check_entry(game, players_see, players, name, hidden)
         game("undo")
         return True
 
     for name in names:
+        others = [other for other in names if other != name][:OTHER_PLAYERS]
+        players = {one: player(party[one]["id"]) for one in (name, *others)}
+        hidden = scores(party[name])
         for words in (["moves", name], ["show", name]):
-            check_asking(game, players_see, names, name, words)
+            check_asking(game, players_see, players, name, hidden, words)
         for words in (["start"], ["end"], ["next", "year"]):
-            play(words, name)
-        allowed = {move["name"] for move in game(["moves", name])["moves"] if move["allowed"]}
+            play(words)
+        allowed = {move.name for move in game.campaign.moves(name).moves if move.allowed}
         for move in moves:
+            if move["name"] in allowed and made[move["name"]] == TIMES:
+                continue
             for _ in range(40 if move["name"] in allowed else 1):
                 given = [one for one in move["arguments"] if one["required"] or rng.random() < 0.6]
                 words = ["do", name, move["name"], *(random_pair(rng, one, names) for one in given)]
-                if play(words, name):
-                    unplayed.discard(move["name"])
+                if play(words):
+                    made[move["name"]] += 1
                     break
-            check_asking(game, players_see, names, name, words)
-    assert unplayed <= ({"redeem"} if not game("rules")["settings"].get("trials", True) else set())
+            check_asking(game, players_see, players, name, hidden, words)
+    assert game("show")["characters"] == party
+    unplayed = {move["name"] for move in moves} - made.keys()
+    assert not unplayed or (unplayed, game("rules")["settings"].get("trials")) == ({"redeem"}, False)
 
 
 @pytest.mark.parametrize(
