@@ -1,5 +1,7 @@
 """Random play for any rule set, made from its own declarations and a seeded generator."""
 
+from functools import partial
+
 from gloam.campaign.actor import HOST
 from gloam.campaign.request import DieNeeded
 from gloam.campaign.verbs.parsing import parse
@@ -48,12 +50,16 @@ def random_move(rng, game, names):
     return ["do", who, move["name"], *(random_pair(rng, one, names) for one in given)]
 
 
-def random_time(rng, game, names):
+def random_time(rng, game, names, shown=None):
     if rng.random() < 0.4:
         return ["next", rng.choice(CLOCKS), *([f"for={rng.choice(names)}"] if rng.random() < 0.2 else [])]
-    if absent := [name for name in names if game[name]["absent"] and rng.random() < 0.5]:
+    shown = shown or game("show")
+    everyone = shown["characters"]
+    if absent := [
+        name for name in names if (everyone.get(name) or game[name])["absent"] and rng.random() < 0.5
+    ]:
         return ["arrive", absent[0]]
-    if game["table"]["in_session"]:
+    if shown["table"]["in_session"]:
         return ["end"]
     return ["start", *([f"absent={rng.choice(names)}"] if rng.random() < 0.3 else [])]
 
@@ -62,8 +68,9 @@ def random_override(rng, game, names):
     return ["set", rng.choice(names), random_pair(rng, rng.choice(game("rules")["fields"]), names)]
 
 
-def random_command(rng, game, names):
-    maker = rng.choices((random_move, random_time, random_override), (12, 5, 1))[0]
+def random_command(rng, game, names, shown=None):
+    """`shown` is the present reply of `show`, where the caller has it already."""
+    maker = rng.choices((random_move, partial(random_time, shown=shown), random_override), (12, 5, 1))[0]
     return maker(rng, game, names)
 
 

@@ -12,24 +12,19 @@ A subclass names its `rule_sets` and `party`, and asserts its own invariants in 
     TestMarks = Marks.test_case()
 """
 
-from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+import pytest
 
 from gloam import Refusal
 from tests.chance import random_command, roll_through
 from tests.effort import effort
-from tests.support import new_game
 
-SEEDS = st.integers(0, 2**32).map(Random)
 COMMANDS_A_STEP = 4
+QUICK_STEPS = 24  # shared between the rule sets
 
 
-class RandomCampaign(RuleBasedStateMachine):
+class RandomCampaign:
     rule_sets = ()  # each is the words that `gloam new` takes
     party = ()  # each is the words that `gloam add` takes
 
@@ -37,61 +32,56 @@ class RandomCampaign(RuleBasedStateMachine):
         """Asserts what must hold of one character's fields, as `show --json` gives them."""
         raise NotImplementedError
 
+    def check_card(self, card):
+        """Asserts what must hold of one character's card."""
+
     @classmethod
     def test_case(cls, campaigns=12, steps=50):
-        examples = effort(campaigns, 10 * campaigns, quick=2)
-        steps = effort(steps, steps, quick=20)
-        cls.TestCase.settings = settings(max_examples=examples, stateful_step_count=steps)
-        return cls.TestCase
+        """A class with one test for each campaign. They take the rule sets in turn."""
+        kinds = len(cls.rule_sets)
+        commands = COMMANDS_A_STEP * effort(steps, steps, quick=QUICK_STEPS // kinds)
 
-    def __init__(self):
-        super().__init__()
-        self.folder = TemporaryDirectory()
-        self.game = None
+        class Campaigns:
+            @pytest.mark.parametrize("seed", range(max(kinds, effort(campaigns, 10 * campaigns, quick=1))))
+            def test_campaign(self, new, seed):
+                cls(new(cls.rule_sets[seed % kinds]), Random(seed)).play(commands)
+
+        return Campaigns
+
+    def __init__(self, game, rng):
+        self.game, self.rng = game, rng
+        self.in_force = game("rules")["settings"]
         self.names = [words.split()[0] for words in self.party]
-
-    @initialize(rng=SEEDS)
-    def begin(self, rng):
-        self.game = new_game(Path(self.folder.name, "random.gloam"), rng.choice(self.rule_sets))
-        self.in_force = self.game("rules")["settings"]
         for words in self.party:
-            self.game(f"add {words}")
+            game(f"add {words}")
 
-    @rule(rng=SEEDS)
-    def play(self, rng):
-        for _ in range(COMMANDS_A_STEP):
-            words = random_command(rng, self.game, self.names)
-            before = self.game.state()
+    def play(self, commands):
+        game, rng, played = self.game, self.rng, 0
+        shown, before = self.checked_standing(), game.state()
+        for _ in range(commands):
+            words = random_command(rng, game, self.names, shown)
+            print(*words)  # pytest shows the commands that led to a failure
             try:
-                roll_through(self.game, words, lambda die: rng.randint(1, die["sides"]))
+                roll_through(game, words, lambda die: rng.randint(1, die["sides"]))
             except Refusal:
-                assert self.game.state() == before, words
+                assert game.state() == before, words
                 continue
-            self.characters_hold()
+            played, after = played + 1, game.state()
             if rng.random() < 0.15:
-                self.undo_then_redo(before)
+                game("undo")
+                assert game.state() == before
+                game("redo")
+                assert game.state() == after
+            shown, before = self.checked_standing(), after
+        assert played > commands // 4
+        assert game("verify")["ok"]
 
-    def undo_then_redo(self, before):
-        after = self.game.state()
-        self.game("undo")
-        assert self.game.state() == before
-        self.game("redo")
-        assert self.game.state() == after
-
-    @invariant()
-    def characters_hold(self):
+    def checked_standing(self):
         shown = self.game("show")
         for card in shown["cards"]:
             hero = shown["characters"][card["name"]]
             assert card["stage"] == hero["stage"]
             assert hero["stage"] in (None, *(stage["name"] for stage in shown["stages"]))
             self.check(hero, self.in_force)
-
-    def teardown(self):
-        try:
-            if self.game:
-                assert self.game("verify")["ok"]
-        finally:
-            if self.game:
-                self.game.campaign.close()
-            self.folder.cleanup()
+            self.check_card(card)
+        return shown

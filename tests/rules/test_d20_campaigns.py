@@ -39,13 +39,11 @@ class SidePoints(RandomCampaign):
         assert all(count > 0 for count in (*hero["losses"].values(), *hero["penalties"].values()))
         assert 0 <= hero["recovers_in"] <= (settings["recovery_months"] if hero["penalties"] else 0)
 
-    def characters_hold(self):
-        super().characters_hold()
-        for card in self.game("show")["cards"]:
-            meter = card["meter"]
-            value = min(max(meter["value"], meter["bands"][0]["low"]), meter["bands"][-1]["high"])
-            assert [b["stage"] for b in meter["bands"] if b["low"] <= value <= b["high"]] == [card["stage"]]
-            assert all(distance["amount"] > 0 for distance in card["distances"])
+    def check_card(self, card):
+        meter = card["meter"]
+        value = min(max(meter["value"], meter["bands"][0]["low"]), meter["bands"][-1]["high"])
+        assert [b["stage"] for b in meter["bands"] if b["low"] <= value <= b["high"]] == [card["stage"]]
+        assert all(distance["amount"] > 0 for distance in card["distances"])
 
 
 TestSidePoints = SidePoints.test_case()
