@@ -9,6 +9,7 @@ import atexit
 import ctypes
 import gc
 import json
+import mimetypes
 import os
 import pkgutil
 import socket
@@ -18,6 +19,7 @@ import sysconfig
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Lock
 
 GLOAM = str(Path(sysconfig.get_path("scripts")) / "gloam")
@@ -25,14 +27,18 @@ READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "LD_", "TMP")
 FORKABLE = {"cwd", "env", "stdin", "stdout", "stderr", "text", "encoding"}
 NOT_LOADED = ("gloam.app.window", "gloam.odds.arrays")  # Tk may be missing, and NumPy starts threads
 PR_SET_CHILD_SUBREAPER = 36
+SETTING = "GLOAM_TEST_SETTING"
 
 _template = None
 
 
-def popen(command, **options):
-    """As `subprocess.Popen`."""
+def popen(command, *, setting=None, **options):
+    """As `subprocess.Popen`. `setting` replaces constants of Gloam's, as in `{"web.live.HOSTED": 0.2}`."""
     command, env = [*map(str, command)], options.get("env") or os.environ
     fits = _template and command[0] == GLOAM and options.keys() <= FORKABLE and _template.fits(env)
+    if setting:
+        options["env"] = {**env, SETTING: json.dumps(setting)}
+        command = command if fits else [sys.executable, "-P", __file__, *command]
     return (_Forked if fits else subprocess.Popen)(command, **options)
 
 
@@ -107,7 +113,26 @@ def _load():
     templates = import_module("gloam.web.rendering").TEMPLATES
     for name in templates.list_templates(["html"]):
         templates.get_template(name)
+    _warm_up()
     gc.freeze()
+
+
+def _warm_up():
+    """Fills the caches that each server's first requests would, none of which depends on a campaign."""
+    from gloam.campaign.service import CampaignService
+    from gloam.campaign.verbs.parsing import parse
+    from gloam.campaign.view.table import ReadTable
+    from gloam.rules.house import named_rules
+    from gloam.web.table.view import table_parts
+
+    mimetypes.init()
+    with (
+        TemporaryDirectory() as folder,
+        CampaignService.create_demo(Path(folder, "demo.gloam"), named_rules("ffg")) as service,
+    ):
+        for line in ("add Warm", "do Warm lie", "show", "log", "moves", "rules", "story Warm", "undo"):
+            service.execute(parse(line))
+        table_parts(service.ask(ReadTable()))
 
 
 def _serve_forks():
@@ -156,8 +181,15 @@ def _leave():
 if __name__ == "__main__":
     status = 1
     atexit.register(_leave)
-    _load()
-    _become(*_serve_forks())
+    if sys.argv[1:]:
+        del sys.argv[0]
+    else:
+        _load()
+        _become(*_serve_forks())
+    for constant, value in json.loads(os.environ.get(SETTING, "{}")).items():
+        module, _, name = f"gloam.{constant}".rpartition(".")
+        assert hasattr(import_module(module), name)
+        setattr(import_module(module), name, value)
     try:
         import_module("gloam.__main__").main()
     except SystemExit as ended:

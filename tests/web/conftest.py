@@ -10,7 +10,9 @@ from tests.web.serving import Server
 def serve(tmp_path):
     """Starts real `gloam serve` processes on loopback: `serve(game)`, or `serve()` for the folder's lobby."""
     with ExitStack() as stack:
-        yield lambda game=None, *options: stack.enter_context(Server(tmp_path, game and game.path, *options))
+        yield lambda game=None, *options, setting=None: stack.enter_context(
+            Server(tmp_path, game and game.path, *options, setting=setting)
+        )
 
 
 @pytest.fixture

@@ -18,15 +18,19 @@ from tests.web.serving import Server, eventually
 class Hosted(Server):
     """`folder` holds its data."""
 
-    def __init__(self, folder, *options, env=None, is_open=True):
-        super().__init__(folder, None, *options, *(["--open"] if is_open else []))
+    def __init__(self, folder, *options, env=None, is_open=True, setting=None):
+        super().__init__(folder, None, *options, *(["--open"] if is_open else []), setting=setting)
         self.env = env or {}
 
     def start(self):
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         words = ["host", "--json", "--data", self.folder, "--port", self.port, *self.options]
         self.process = popen(
-            [GLOAM, *map(str, words)], env=os.environ | self.env, stdout=subprocess.PIPE, stderr=self._errors
+            [GLOAM, *words],
+            setting=self.setting,
+            env=os.environ | self.env,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
         )
         self.said = json.loads(self.process.stdout.readline())
         self.url = self.said["url"]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -11,14 +12,15 @@ import httpx2
 
 from gloam.campaign.access.tokens import FindGuest, Guest, make_links
 from gloam.campaign.service import CampaignService
+from gloam.web.app import ROUTES
 from tests.forking import GLOAM, popen
 
 PLAIN = {"trust_env": False, "verify": False}  # for HTTP on loopback, where loading certificates is only slow
 
 
 class Server:
-    def __init__(self, folder, campaign=None, *options):
-        self.folder, self.campaign, self.options = folder, campaign, options
+    def __init__(self, folder, campaign=None, *options, setting=None):
+        self.folder, self.campaign, self.options, self.setting = folder, campaign, options, setting
         self.port = 0
         self._clients = ExitStack()
 
@@ -37,6 +39,7 @@ class Server:
         self.process = popen(
             [GLOAM, "serve", "--json", "--port", str(self.port), *named, *self.options],
             cwd=self.folder,
+            setting=self.setting,
             env={key: value for key, value in os.environ.items() if key != "GLOAM_CAMPAIGN"},
             stdout=subprocess.PIPE,
             stderr=self._errors,
@@ -81,7 +84,7 @@ def eventually(found):
     deadline = time.monotonic() + 30
     while not (result := found()):
         assert time.monotonic() < deadline
-        time.sleep(0.05)
+        time.sleep(0.01)
     return result
 
 
@@ -92,6 +95,26 @@ def give(api, command, **headers):
 def act(seat, line, headers=None, **fields):
     """Types a command on a page."""
     return seat.post("act", data={"line": line, **fields}, headers={"HX-Request": "true", **(headers or {})})
+
+
+def seat_routes():
+    """The method and the relative link of every route of a seat but its stream."""
+    found = ((min(route.methods), route.path.partition("/at/{link_id}/")) for route in ROUTES)
+    return [(method, path) for method, (_, at, path) in found if at and path != "live"]
+
+
+def every_answer(seat, queries, form=None):
+    """Gets each page with each query, and posts any form to each route that takes one.
+
+    A route that shuts the seat's role out reads no query, so it is asked once.
+    """
+    for method, path in seat_routes():
+        if method == "POST" and form:
+            yield seat.post(path, data=form).text
+        for query in queries if method == "GET" else ():
+            yield (answer := seat.get(path, params=query)).text
+            if answer.status_code == 403 and re.search("for the GM alone|link only watches", answer.text):
+                break
 
 
 @contextmanager

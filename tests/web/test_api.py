@@ -91,7 +91,6 @@ def test_revoking_ends_every_link_of_one_player_and_no_other(game, serve, gloam)
     assert not any(token.encode() in game.path.read_bytes() for token in (*tokens, server.gm_token))
 
 
-@pytest.mark.sampled(6)
 @pytest.mark.parametrize(
     ("body", "status"),
     [

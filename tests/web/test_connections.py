@@ -4,13 +4,15 @@ import resource
 import select
 import signal
 import socket
+import sqlite3
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from http.client import HTTPResponse
 
 import pytest
 
 from gloam.web.network.connections import STREAMS_PER_LINK, WAIT_SECONDS
+from tests.effort import effort
 from tests.own_network import in_own_network, join_wifi
 from tests.web.serving import act, eventually, give, stream
 
@@ -88,8 +90,9 @@ def is_dropped(client):
 
 
 def test_a_stalled_client_is_dropped_and_a_slow_or_idle_one_is_served(game, serve, connect):
-    game.campaign.run(f"do Kira lie --note {'x' * 2000}\n" * 400)
-    server = serve(game)
+    patience = effort(3, WAIT_SECONDS)
+    game.campaign.run(f"do Kira lie --note {'x' * 2000}\n" * 100 * (patience + 1))
+    server = serve(game, setting={"web.network.connections.WAIT_SECONDS": patience})
     log = request(server, "GET /api/log")
     body = b'{"command": "do Kira lie --note slowly"}'.rjust(900_000)
     with stream(server.seat()) as next_change:
@@ -102,11 +105,11 @@ def test_a_stalled_client_is_dropped_and_a_slow_or_idle_one_is_served(game, serv
         idle = connect(server, GET)  # as a proxy keeps one, for its next request
         response(idle).read()
         assert not any(map(is_dropped, trickling.values()))
-        for _ in range(4 * (WAIT_SECONDS + 2)):
-            time.sleep(0.25)
+        for _ in range(10 * (patience + 1)):
+            time.sleep(0.1)
             upload.sendall(body[:500])
             body = body[500:]
-            assert len(download.read(8000)) == 8000
+            assert len(download.read(12_000)) == 12_000
             left = [name for name, client in trickling.items() if not is_dropped(client)]
         upload.sendall(body)
         assert response(upload).status == 200 and "slowly" in next_change()
@@ -120,7 +123,6 @@ def test_a_stalled_client_is_dropped_and_a_slow_or_idle_one_is_served(game, serv
                 pass
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("files", [256, 1024])
 def test_the_gm_plays_on_among_more_stalled_clients_than_there_are_files(game, serve, connect, files):
     server = serve_with_files(serve, game, files)
@@ -160,7 +162,23 @@ def test_streams_are_capped_for_a_link_and_leave_room_for_the_gm(game, serve, co
     assert sorted(response(client).status for client in again) == [200, 429]
 
 
-@pytest.mark.sampled(1)
+def test_stopping_finishes_a_change_and_waits_for_no_stream_or_stalled_client(game, serve, connect):
+    server = serve(game)
+    body = b'{"command": "do Kira lie"}'
+    watching = connect(server, live(server.seat()))
+    assert response(watching).status == 200
+    connect(server, HALF_SENT["half a body"])
+    with closing(sqlite3.connect(game.path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        change = connect(server, request(server, "POST /api/commands", f"Content-Length: {len(body)}") + body)
+        assert server.api().get("/api/state").status_code == 200  # so the change has been read
+        server.process.terminate()
+        with suppress(ConnectionError):
+            while watching.recv(2**16):
+                pass
+    assert response(change).status == 200 and game["Kira"]["conflict"] == 1
+
+
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 0), (signal.SIGTERM, -signal.SIGTERM)])
 @in_own_network
 def test_letting_phones_in_keeps_streams_open_and_signals_working(game, serve, connect, stop, code):

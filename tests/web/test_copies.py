@@ -44,7 +44,6 @@ def lobby(server):
     return server.seat(server.said["link"].partition("#")[2])
 
 
-@pytest.mark.sampled(2)
 @pytest.mark.parametrize("name", ["a.gloam", "campaign - Copy.gloam", "z.gloam"])
 @pytest.mark.parametrize("how", ["copy", "backup"])
 def test_a_copy_gets_no_play_and_revives_no_link(gloam, token, serve, tmp_path, name, how):

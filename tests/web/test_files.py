@@ -53,7 +53,6 @@ def test_only_what_was_previewed_is_imported_and_only_once(game, serve):
     assert (game("show")["revision"], game["Tessa"]["conflict"], game["Dax"]["conflict"]) == (5, 5, 1)
 
 
-@pytest.mark.sampled(0)
 def test_the_server_outlives_any_file(game, serve):
     seat = serve(game).seat()
     for what, make in VAST.items():

@@ -142,7 +142,6 @@ def standing(game):
     return found.standard, [one.id for one in found.examples], found.own_changes
 
 
-@pytest.mark.sampled(6)
 @pytest.mark.parametrize("rules_id", [*(one.name for one in playable_rules()), *example_ids()])
 def test_shipped_rules_are_known_for_what_they_are_and_download_under_their_name(new, rules_id):
     game = new(f"{rules_id} dice=ask")

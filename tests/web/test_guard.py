@@ -100,7 +100,6 @@ def test_no_route_of_a_seat_opens_without_its_token(game, serve):
     assert act(server.seat(server.token(role="viewer")), "show").status_code == 403
 
 
-@pytest.mark.sampled(5)
 @pytest.mark.parametrize(
     ("path", "form"),
     [

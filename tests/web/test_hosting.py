@@ -13,19 +13,21 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 
+from gloam import Campaign
 from tests.support import ROOT
 from tests.web.hosting import Hosted, caddy_before
 from tests.web.screens import PHONE
 from tests.web.serving import act, eventually, give, stream
 
 FROM_A_PAGE = {"HX-Request": "true"}
+POLLING_OFTEN = {"web.live.HOSTED": 0.1}
 
 
 @pytest.fixture
 def host(tmp_path):
     with ExitStack() as stack:
-        yield lambda *options, is_open=True, **env: stack.enter_context(
-            Hosted(tmp_path / "data", *options, env=env, is_open=is_open)
+        yield lambda *options, is_open=True, setting=None, **env: stack.enter_context(
+            Hosted(tmp_path / "data", *options, env=env, is_open=is_open, setting=setting)
         )
 
 
@@ -104,8 +106,7 @@ def test_a_passphrase_keeps_strangers_out_and_cannot_be_guessed_at(host):
     assert server.new(passphrase="open sesame", headers={"X-Forwarded-For": "127.0.0.2"}).status_code == 201
 
 
-@pytest.mark.sampled(0)
-def test_the_limits_on_campaigns_hold_against_a_crowd(host):
+def test_the_limits_on_campaigns_hold_against_a_crowd(host, tmp_path):
     server = host("--new-per-hour", 3, "--most-campaigns", 4, "--most-megabytes", 1)
     assert server.new(rules="none").status_code == 422  # and does not count
     with ThreadPoolExecutor(8) as pool:
@@ -116,13 +117,18 @@ def test_the_limits_on_campaigns_hold_against_a_crowd(host):
     elsewhere = [server.new(headers={"X-Forwarded-For": "127.0.0.2"}) for _ in range(2)]
     assert elsewhere[0].status_code == 201 and "is full" in elsewhere[1].text
     api = server.api(answers[0].json()["gm_token"])
+    give(api, "add Filler")
+    (path,) = (one for one in tmp_path.glob("data/campaigns/*/*.gloam") if b"Filler" in one.read_bytes())
+    with Campaign.open(path) as campaign:
+        while path.stat().st_size < 900_000:
+            campaign.run(f"note table {'x' * 2000}\n" * 10)
+    assert give(api, "note table nearly full").status_code == 200
     refusal = next(r for _ in range(999) if (r := give(api, f"note table {'x' * 2000}")).status_code != 200)
     assert "holds up to 1 MB" in refusal.json()["error"]["message"] and give(api, "verify").json()["ok"]
 
 
-def test_one_tables_flood_is_stopped_and_spares_the_next(host, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text("from gloam.web import hosting\nhosting.CHANGES = 50")
-    server = host(PYTHONPATH=str(tmp_path))
+def test_one_tables_flood_is_stopped_and_spares_the_next(host):
+    server = host(setting={"web.hosting.CHANGES": 20})
     flooding, calm = (server.api(token_of(server)) for _ in range(2))
     assert any(give(flooding, "undo").status_code == 429 for _ in range(500))
     assert give(calm, "add Kira").status_code == 200
@@ -132,7 +138,7 @@ def test_the_operator_lists_backs_up_relinks_and_removes(host, gloam, tmp_path):
     def operate(*words, answer=""):
         return json.loads(gloam("host", "--data", "data", *words, "--json", input=answer).stdout)
 
-    server = host()
+    server = host(setting=POLLING_OFTEN)
     tokens = [token_of(server, name=name) for name in ("One", "Two")]
     give(server.api(tokens[0]), "add Kira")
     ids = {one["name"]: one["id"] for one in operate("--list")["campaigns"]}
@@ -154,7 +160,7 @@ def test_the_operator_lists_backs_up_relinks_and_removes(host, gloam, tmp_path):
 
 
 def test_a_kill_loses_nothing_that_was_acknowledged_and_an_idle_table_holds_no_file(host):
-    server = host()
+    server = host(setting=POLLING_OFTEN)
     tokens = [token_of(server) for _ in range(4)]
     acknowledged = dict.fromkeys(tokens, 0)
 

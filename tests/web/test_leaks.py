@@ -6,8 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from gloam.web.app import ROUTES
-from tests.web.serving import act, give, stream
+from tests.web.serving import act, every_answer, give, stream
 
 # Each number is one that no page would hold by chance.
 KIRA, DAX, NPC = "7351", "6277", "4919"
@@ -50,12 +49,12 @@ TYPED = (
 
 def everything_sent_to(server, token, game):
     seat, api = server.seat(token), server.api(token)
-    paths = {route.path.removeprefix("/at/{link_id}/") for route in ROUTES}
-    for path in sorted(path for path in paths - {"live"} if not path.startswith("/")):
-        for name in ("", "Kira", "Dax", "Zar"):
-            query = {"name": name, "who": name, "line": f"do {name}", "entry": 11, "number": 1, "npcs": "on"}
-            yield seat.get(path, params=query if name else {"party": "on"}).text
-        yield seat.post(path, data={"who": "Dax", "pick": "redeem", "guest": "gm"}).text
+    queries = [
+        {"name": name, "who": name, "line": f"do {name}", "entry": 11, "number": 1, "npcs": "on"}
+        for name in ("Kira", "Dax", "Zar")
+    ]
+    form = {"who": "Dax", "pick": "redeem", "guest": "gm"}
+    yield from every_answer(seat, [{"party": "on"}, *queries], form)
     for line in TYPED:
         yield act(seat, line).text
         yield give(api, line).text
@@ -71,7 +70,6 @@ def everything_sent_to(server, token, game):
     yield api.get("/api/log").text
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize(
     ("players_see", "role", "visible"),
     [
@@ -92,12 +90,12 @@ def test_only_what_may_be_seen_is_sent(new, serve, players_see, role, visible):
     assert [word for word in HIDDEN if said(word, sent)] == []
     assert "riggered (" not in sent.partition("Game session 1 ends")[0] and "tonight" not in sent
     # The same search does find them on the GM's pages.
-    gm = server.seat()
-    assert all(said(word, gm.get("history?all=on").text) for word in (*HIDDEN, KIRA, DAX))
+    history = server.seat().get("history?all=on").text
+    assert all(said(word, history) for word in (*HIDDEN, KIRA, DAX))
 
 
 def said(word, text):
-    return re.search(rf"\b{word}\b", text) is not None
+    return word in text and re.search(rf"\b{word}\b", text) is not None
 
 
 def test_a_player_s_stream_is_silent_about_a_hidden_entry(new, serve):

@@ -15,7 +15,6 @@ from gloam.campaign.request import VERBS
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("player", [None, "Kira"])
 def test_no_request_gets_a_500_or_an_undescribed_reply(new, serve, effort, player):
     game = new("ffg")

@@ -102,7 +102,6 @@ class Tour:
             self.post(self.gm, form.action, **dict(form.fields))
 
 
-@pytest.mark.sampled(2)
 @pytest.mark.parametrize("rules", RULE_SETS)
 def test_every_page_uses_the_games_words(server, rules, effort):
     house, is_preset = named_rules(rules), rules not in BUILT_IN

@@ -6,8 +6,7 @@ from random import Random
 import pytest
 
 from gloam import Refusal
-from gloam.web.app import ROUTES
-from tests.web.serving import act, give, stream
+from tests.web.serving import act, every_answer, give, stream
 
 PARTY = ("Kira", "Dax", "Oona")
 WORD = re.compile(r"zq\d\dx")
@@ -57,10 +56,8 @@ def known_to(readers, name):
 
 def everything_sent_to(server, token):
     seat, api = server.seat(token), server.api(token)
-    paths = {route.path.removeprefix("/at/{link_id}/") for route in ROUTES}
-    for path in sorted(path for path in paths - {"live"} if not path.startswith("/")):
-        for name in ("", *PARTY):
-            yield seat.get(path, params={"name": name, "who": name, "entry": 9, "number": 1}).text
+    queries = [{"name": name, "who": name, "entry": 9, "number": 1} for name in ("", *PARTY)]
+    yield from every_answer(seat, queries)
     for line in (
         "log",
         "show",
@@ -75,7 +72,6 @@ def everything_sent_to(server, token):
         yield next_change()
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize(("seed", "players_see"), [(1, "own"), (4, "all"), (3, "stages")])
 def test_a_secret_reaches_only_those_who_may_know_it(new, serve, gloam, seed, players_see):
     game = new(f"ffg players_see={players_see}")

@@ -185,6 +185,7 @@ def _route(path: str, method: str, read: Reader) -> Route:
             token,
             lambda service, actor: as_json(service.execute(command, AUDIENCE if public else actor, key=key)),
             long=_is_long(command.command),
+            may_write=command.changes_something,
         )
 
     return Route(path, endpoint, methods=[method])

@@ -56,7 +56,7 @@ def _shown(request: Request, refusal: Refusal, status: int) -> Response:
     return HTMLResponse(render("layout/refused.html", message=refusal.text, status=status), status)
 
 
-def _refused(request: Request, error: Exception) -> Response:
+async def _refused(request: Request, error: Exception) -> Response:
     if isinstance(error, Refusal):
         response = _shown(request, error, status_of(error))
         if isinstance(error, Outdated):
@@ -93,7 +93,7 @@ async def serve(server: Server) -> None:
     if server.bot and (token := server.preferences.read().discord_token):
         server.bot.start(token)
     if server.named:
-        server.table(server.named).wake()  # it is backed up even if no screen ever opens
+        server.table(server.named).watch()  # it is backed up even if no screen ever opens
     await server.listener.serve(_app(server), phones=server.is_app and server.preferences.read().phones)
 
 

@@ -217,7 +217,8 @@ def route(
         async with limited(request, body_bytes).form(
             max_fields=MOST_FIELDS, max_part_size=body_bytes
         ) as form:
-            return await server.run(link, token, handle, long=long or bool(query.get("search")))
+            is_long = long or bool(query.get("search"))
+            return await server.run(link, token, handle, long=is_long, may_write=method == "POST")
 
     return Route(f"/at/{{link_id}}/{path}", endpoint, methods=[method])
 

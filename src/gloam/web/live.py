@@ -105,9 +105,14 @@ class LiveTable:
             self._close_service()
             yield
 
-    def wake(self) -> None:
+    def watch(self) -> None:
         if self._watching is None:
             self._watching = asyncio.create_task(self._watch())
+            self._woken.set()
+
+    def wake(self) -> None:
+        """Checks the file now, without waiting for the next poll."""
+        self.watch()
         self._woken.set()
 
     async def follow(self, token: str) -> AsyncGenerator[Table | FileError | None, None]:

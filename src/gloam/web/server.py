@@ -166,7 +166,13 @@ class Server:
         return actor, table
 
     async def run(
-        self, link: Link, token: str, work: Callable[[CampaignService, Actor], T], *, long: bool = False
+        self,
+        link: Link,
+        token: str,
+        work: Callable[[CampaignService, Actor], T],
+        *,
+        long: bool = False,
+        may_write: bool = False,
     ) -> T:
         """Runs in one of the campaign's own threads. `long` work reads a snapshot, and pauses."""
         table = self.table(link.path)
@@ -193,4 +199,7 @@ class Server:
             with nullcontext() if long else self.priority.short_request():
                 return await to_thread.run_sync(in_thread, limiter=threads)
         finally:
-            table.wake()
+            if may_write:
+                table.wake()
+            else:
+                table.watch()

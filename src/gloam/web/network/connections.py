@@ -77,11 +77,10 @@ class Connections:
         _current.get().stream = link
         return True
 
-    async def drop_overdue(self, stopping: Callable[[], bool]) -> None:
-        """Runs until it is cancelled. A server that is stopping waits for no client."""
+    async def keep_dropping_stalled(self) -> None:
         while True:
             await asyncio.sleep(0.5)
-            overdue = monotonic() - (0 if stopping() else WAIT_SECONDS)
+            overdue = monotonic() - WAIT_SECONDS
             for connection in [one for one in self._open if one.waiting_since() < overdue]:
                 if "reading" in connection.waits or not connection.is_idle():
                     self._drop(connection)

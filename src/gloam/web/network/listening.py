@@ -5,9 +5,10 @@ import errno
 import socket
 import sys
 from contextlib import suppress
+from functools import partial
 from ipaddress import ip_address
-from threading import Event
-from typing import Any, NamedTuple
+from time import monotonic
+from typing import Any
 from urllib.parse import urlsplit
 
 import uvicorn
@@ -19,7 +20,8 @@ from gloam.web.network.connections import IDLE_SECONDS, MOST_CONNECTIONS, RESPON
 
 SPARE_PORTS = 20
 ACCEPTED_AT_ONCE = 4
-NETWORK_SECONDS = 5  # between looks for a network that this machine has joined
+NETWORK_SECONDS = 5  # between checks for a network that this machine has joined
+STOP_SECONDS = 2  # for requests in progress to finish
 
 
 class _LongQueueSocket(socket.socket):
@@ -89,12 +91,6 @@ def _bind(host: str, ports: range, *, held: bool = False) -> socket.socket:
     )
 
 
-class _Added(NamedTuple):
-    socket: socket.socket
-    server: uvicorn.Server
-    task: asyncio.Task[None]
-
-
 class Listener:
     """It holds its port from the moment it is made, so its address can be announced before `serve`."""
 
@@ -113,11 +109,21 @@ class Listener:
         self.any_name = False
         self._names = {name.lower() for name in names}
         self.phones_may_join = False
-        self._added: dict[str, _Added] = {}
-        self._present: list[str] = []  # this machine's addresses, at the latest look
+        self._added: dict[str, asyncio.Server] = {}  # by address, while phones may join
+        self._present: list[str] = []  # this machine's addresses, at the latest check
         self.connections = Connections(connections)
-        self._told_to_stop = Event()
-        self._turn = asyncio.Lock()
+        self._changing = asyncio.Lock()
+        config = uvicorn.Config(
+            "",  # `serve` gives the application
+            http=self.connections.protocol(),
+            ws="none",
+            log_config=None,
+            log_level="error",
+            access_log=False,
+            server_header=False,
+            timeout_keep_alive=IDLE_SECONDS,
+        )
+        self._uvicorn = uvicorn.Server(config)
 
     def answers_to(self, host_header: str) -> bool:
         """Any other name could be a stranger's site that has pointed its DNS at this machine."""
@@ -148,35 +154,21 @@ class Listener:
 
     async def _join_networks(self) -> None:
         self._present = [] if self._everywhere else await asyncio.to_thread(network_addresses)
-        async with self._turn:
-            for host in self._present if self.phones_may_join and not self._is_stopping() else ():
+        async with self._changing:
+            for host in self._present if self.phones_may_join else ():
                 if host not in (*self._on_network, *self._added):
                     with suppress(Refusal):
-                        bound, server = (
-                            _bind(host, range(self.port, self.port + 1), held=True),
-                            uvicorn.Server(self._config),
-                        )
-                        # A signal stops the newest server, which then passes it to the one before.
-                        self._added[host] = _Added(bound, server, asyncio.create_task(server.serve([bound])))
+                        bound = _bind(host, range(self.port, self.port + 1), held=True)
+                        self._added[host] = await self._accept_on(bound)
 
     async def close_to_network(self) -> None:
         self.phones_may_join = False
-        async with self._turn:
+        async with self._changing:
             while self._added:
-                host, added = self._added.popitem()  # the newest first, so each hands the signals back
-                added.server.should_exit = True
-                while not added.task.done():
-                    self.connections.drop_at(host)
-                    await asyncio.wait([added.task], timeout=0.05)
-
-    def stop(self) -> None:
-        """For a server that no signal reaches. Safe in any thread."""
-        self._told_to_stop.set()
-
-    def _is_stopping(self) -> bool:
-        """A server's first step in stopping is to close its socket."""
-        sockets = (self._socket, *(added.socket for added in self._added.values()))
-        return self._told_to_stop.is_set() or any(one.fileno() < 0 for one in sockets)
+                host, added = self._added.popitem()
+                added.close()
+                await asyncio.sleep(0.01)  # so that a connection that was just accepted is dropped too
+                self.connections.drop_at(host)
 
     async def _follow_networks(self) -> None:
         while True:
@@ -184,36 +176,38 @@ class Listener:
             if self.phones_may_join:
                 await self._join_networks()
 
-    async def _stop_when_told(self, server: uvicorn.Server) -> None:
-        while not self._told_to_stop.is_set():
-            await asyncio.sleep(0.1)
-        await self.close_to_network()
-        server.should_exit = True
-        while True:
-            self.connections.drop_where(lambda one: one.stream)
-            await asyncio.sleep(0.05)
+    async def _accept_on(self, bound: socket.socket) -> asyncio.Server:
+        config, state = self._uvicorn.config, self._uvicorn.server_state
+        protocol: Any = config.http_protocol_class
+        return await asyncio.get_running_loop().create_server(
+            partial(protocol, config, state, app_state={}), sock=bound, backlog=ACCEPTED_AT_ONCE
+        )
+
+    def stop(self) -> None:
+        """Stops a server that no signal reaches. It is safe in any thread."""
+        self._uvicorn.should_exit = True
 
     async def serve(self, app: ASGIApp, *, phones: bool = False) -> None:
-        self._config = uvicorn.Config(
-            Watched(app),
-            http=self.connections.protocol(),
-            backlog=ACCEPTED_AT_ONCE,
-            lifespan="off",
-            ws="none",
-            log_config=None,
-            log_level="error",
-            access_log=False,
-            server_header=False,
-            timeout_keep_alive=IDLE_SECONDS,
-            timeout_graceful_shutdown=2,
-        )
-        server, self.phones_may_join = uvicorn.Server(self._config), phones
-        if phones:
-            await self._join_networks()
-        chores = (
-            self.connections.drop_overdue(self._is_stopping),
-            self._follow_networks(),
-            self._stop_when_told(server),
-        )
-        self._chores = [asyncio.create_task(chore) for chore in chores]
-        await server.serve([self._socket])
+        """Stands in for uvicorn's own `serve`, which cannot add a socket later, and waits for streams."""
+        self._uvicorn.config.app, self.phones_may_join = Watched(app), phones
+        self._uvicorn.config.load()
+        with self._uvicorn.capture_signals():
+            if phones:
+                await self._join_networks()
+            first = await self._accept_on(self._socket)
+            chores = (self.connections.keep_dropping_stalled(), self._follow_networks())
+            self._chores = [asyncio.create_task(chore) for chore in chores]
+            await self._uvicorn.main_loop()
+            self.phones_may_join = False
+            for server in (first, *self._added.values()):
+                server.close()
+            await self._finish_requests()
+
+    async def _finish_requests(self) -> None:
+        """Waits for the requests in progress, but for no stream and no slow client."""
+        state, deadline = self._uvicorn.server_state, monotonic() + STOP_SECONDS
+        for connection in list(state.connections):
+            connection.shutdown()
+        while (state.connections or state.tasks) and monotonic() < deadline:
+            await asyncio.sleep(0.01)
+            self.connections.drop_where(lambda one: one.stream or one.waits)
