@@ -15,7 +15,12 @@ from tests.support import ROOT, new_game, run_gloam
 pytest_plugins = ["tests.browsers"]
 
 WINDOWS = ROOT / "tests/windows"
-MARKS = {"playwright": "browser", "program": "build", "repository": "build"}  # under their fixtures
+MARKS = {
+    "playwright": "browser",
+    "program": "build",
+    "repository": "build",
+    "installed_plugin": "build",
+}  # under their fixtures
 
 
 @pytest.fixture

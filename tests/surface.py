@@ -4,7 +4,7 @@ import inspect
 import json
 import re
 from pathlib import Path
-from subprocess import PIPE, Popen
+from subprocess import PIPE
 from tempfile import TemporaryDirectory
 
 import click
@@ -21,6 +21,7 @@ from gloam.odds.tuning import Tuning
 from gloam.rules.catalogue import default_rules
 from gloam.rules.house import examples, playable_rules
 from gloam.web.api import description
+from tests.forking import popen
 from tests.support import GLOAM, ROOT, run_gloam
 
 PINNED = ROOT / "tests/surface.txt"
@@ -97,7 +98,7 @@ def json_fields():
         yield f"json error.die {' '.join(reply['error']['die'])}"
         yield f"json export-file {' '.join(json.loads(Path(folder, 'all.json').read_bytes()))}"
         serve = [GLOAM, "serve", "--port", "0", "--json", "-c", "campaign.gloam"]
-        with Popen(serve, cwd=folder, stdout=PIPE) as server:
+        with popen(serve, cwd=folder, stdout=PIPE) as server:
             listening = server.stdout.readline()
             server.terminate()
         yield f"json serve {' '.join(json.loads(listening))}"

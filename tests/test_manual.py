@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from tests.in_process import run_often
 from tests.reference import PAGES, brought_up_to_date
 from tests.support import ROOT
 
@@ -20,11 +21,11 @@ def squeezed(text):
     return " ".join(text.split())
 
 
-def run_example(gloam, example):
+def run_example(folder, example):
     line, *shown = example.splitlines()
     program, *words = shlex.split(line, comments=True)
     assert program == "gloam", line
-    done = gloam(*words)
+    done = run_often(folder, *words)
     assert done.returncode == line.endswith("# refused"), (line, done.stderr)
     assert shown or not done.returncode, f"{line} must show why"
     output = squeezed(done.stdout + done.stderr)
@@ -33,9 +34,8 @@ def run_example(gloam, example):
         assert re.search(pattern, output), f"{line}\nshould show: {wanted}\n{done.stdout}{done.stderr}"
 
 
-@pytest.mark.sampled(5)
 @pytest.mark.parametrize("page", pages_with("```(console|python)"))
-def test_the_examples_run(gloam, tmp_path, monkeypatch, page):
+def test_the_examples_run(tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
     names = {}
     for language, title, body in BLOCK.findall(TEXTS[page]):
@@ -45,7 +45,7 @@ def test_the_examples_run(gloam, tmp_path, monkeypatch, page):
             exec(body, names)
         elif language == "console":
             for example in re.split(r"^\$ ", body, flags=re.MULTILINE)[1:]:
-                run_example(gloam, example)
+                run_example(tmp_path, example)
 
 
 @pytest.mark.parametrize("page", pages_with("<!-- reference"))

@@ -30,7 +30,18 @@ def calls(tree, *names):
 
 @cache
 def every_call(tree):
-    return [(ast.unparse(one.func), one) for one in ast.walk(tree) if isinstance(one, ast.Call)]
+    """Those of a plain name, and of `super().__init__`."""
+    found = (one for one in nodes(tree) if isinstance(one, ast.Call))
+    return [
+        (one.func.id if isinstance(one.func, ast.Name) else ast.unparse(one.func), one)
+        for one in found
+        if isinstance(one.func, ast.Name) or getattr(one.func, "attr", "") == "__init__"
+    ]
+
+
+@cache
+def nodes(tree):
+    return list(ast.walk(tree))
 
 
 def takes_a_code(node):
@@ -39,7 +50,7 @@ def takes_a_code(node):
 
 
 def codes_in(tree):
-    classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
+    classes = [node for node in nodes(tree) if isinstance(node, ast.ClassDef)]
     general = {"Refusal", *(node.name for node in classes if takes_a_code(node))}
     makers = calls(tree, *general)
     for node in classes:
@@ -57,7 +68,10 @@ def codes_in(tree):
 
 def test_the_codes_listed_are_those_raised():
     sources = (path.read_text(encoding="utf-8") for path in (ROOT / "src").rglob("*.py"))
-    raised = {code for source in sources for code in codes_in(ast.parse(source))}
+    refusing = (source for source in sources if re.search("|".join(["Refusal", "code: ", *LOOKUPS]), source))
+    raised = {code for source in refusing for code in codes_in(ast.parse(source))}
+    for cached in (nodes, every_call):
+        cached.cache_clear()
     page = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
     table = page.partition("| codes | cause |")[2].partition("\n\n")[0]
     listed = {code for row in table.splitlines()[2:] for code in re.findall("`(.+?)`", row.split("|")[1])}

@@ -1,6 +1,5 @@
 """Gloam installed as users install it, and a rule set installed beside it. Nothing is downloaded."""
 
-import ast
 import json
 import re
 import shutil
@@ -57,9 +56,14 @@ def test_an_installed_copy_is_whole_and_plays(gloam, repository, tmp_path, way):
     assert b"Game session 2" in demo.stdout, demo.stderr
 
 
-@pytest.mark.sampled(0)
-def test_another_package_adds_a_rule_set(gloam, tmp_path):
-    env = install(ROOT / "tests/plugin", tmp_path / "site")
+@pytest.fixture
+def installed_plugin(tmp_path):
+    """Builds and installs it, and gives the environment in which it is found."""
+    return install(ROOT / "tests/plugin", tmp_path / "site")
+
+
+def test_another_package_adds_a_rule_set(gloam, tmp_path, installed_plugin):
+    env = installed_plugin
     assert "Every sin" in gloam("new", "--help", env=env).stdout
     assert gloam("new", "karma", "doom=6", env=env).returncode == 0
     script = "add Ash\ndo Ash sin --roll 3\ndo Ash sin --dry-run\namend 2 do Ash sin --roll 4\nshow\nverify"
@@ -73,12 +77,11 @@ def test_another_package_adds_a_rule_set(gloam, tmp_path):
 
 
 def imported_modules():
-    for file in (ROOT / "src").rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and not node.level:
-                yield node.module
+    statement = re.compile(
+        r"^ *(?:from ([\w.]+) import |import ([\w.]+)(?: as \w+)?(?: +#.*)?$)", re.MULTILINE
+    )
+    for file in (ROOT / "src").rglob("*.py"):  # ruff keeps each import on a line of its own
+        yield from map("".join, statement.findall(file.read_text(encoding="utf-8")))
 
 
 def normalised(name):

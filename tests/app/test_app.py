@@ -3,16 +3,18 @@
 import json
 import re
 import socket
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import httpx2
 import pytest
 
+from gloam.app.running import App
+from gloam.web.network import listening
 from tests.app.running import app, desktop, follow, joined, process
 from tests.own_network import WIFI, in_own_network, ip, join_wifi
 from tests.support import GLOAM
-from tests.web.serving import act, eventually, stream
+from tests.web.serving import PLAIN, act, eventually, stream
 
 LAUNCHER = Path(GLOAM).with_name("gloam-app")
 
@@ -41,7 +43,6 @@ def port_of(said):
     return int(said["url"].rpartition(":")[2])
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("ending", ["terminate", "kill"])
 def test_it_comes_back_at_the_same_address_with_the_same_links(folder, ending):
     with app("--folder", folder, "--port", 0) as (first, said), joined(said["link"]) as gm:
@@ -89,7 +90,6 @@ def test_campaigns_live_in_the_users_data_folder(tmp_path):
     assert (tmp_path / "Gloam/Tuesday.gloam").is_file()
 
 
-@pytest.mark.sampled(2)
 @pytest.mark.parametrize("content", [b"", b"{", b'{"port": 70000}', b'{"url": "\xff"}', b"[]"])
 def test_damaged_preferences_do_not_stop_it(folder, content):
     folder.mkdir()
@@ -106,21 +106,31 @@ def test_a_folder_that_cannot_be_one_is_refused(folder, gloam):
 
 def answers(url):
     with suppress(httpx2.ConnectError):
-        return httpx2.get(f"{url}/join", trust_env=False).status_code == 200
+        return httpx2.get(f"{url}/join", **PLAIN).status_code == 200
     return False
 
 
-@pytest.mark.sampled(0)
+@contextmanager
+def serving(folder):
+    """The app without its window, in this process."""
+    (running := App(folder)).start()
+    try:
+        yield running
+    finally:
+        running.stop()
+
+
 @in_own_network
-def test_letting_phones_join_is_remembered_until_they_are_kept_out(folder):
+def test_letting_phones_join_is_remembered_until_they_are_kept_out(folder, monkeypatch, caplog):
+    monkeypatch.setattr(listening, "NETWORK_SECONDS", 0.1)
     join_wifi()
-    with app("--folder", folder) as (_, said), joined(said["link"]) as gm:
+    with serving(folder) as first, joined(first.link) as gm:
         start_playing(gm)
-        on_wifi = f"http://{WIFI}:{port_of(said)}"
+        on_wifi = f"http://{WIFI}:{first.usual_port}"
         assert not answers(on_wifi)
         players = first_link(gm.post("phones"))
     ip(f"address delete {WIFI}/32 dev lo")  # the laptop starts before its Wi-Fi does
-    with app("--folder", folder), joined(said["link"]) as gm:
+    with serving(folder), joined(first.link) as gm:
         follow(gm, gm.post("/open", data={"file": "Tuesday.gloam"}))
         join_wifi()
         eventually(lambda: answers(on_wifi))
@@ -131,9 +141,9 @@ def test_letting_phones_join_is_remembered_until_they_are_kept_out(folder):
             assert not answers(on_wifi) and "Only this computer" in gm.get("players").text
             with pytest.raises(httpx2.TransportError):
                 next_change(), next_change()
-    with app("--folder", folder):
-        assert answers(said["url"]) and not answers(on_wifi)
-    assert not (folder / "gloam.log").exists()
+    with serving(folder):
+        assert answers(first.url) and not answers(on_wifi)
+    assert caplog.messages == []
 
 
 def test_the_window_opens_the_lobby_shows_the_files_and_quits(folder, screen):

@@ -1,44 +1,54 @@
 import asyncio
 import threading
+from contextlib import closing
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 from yarl import URL
 
+from gloam.bot import client, forecasts
 from gloam.bot.campaign_files import CampaignFiles
-from gloam.bot.client import Bot
-from gloam.campaign.access.chat_binding import make_chat_code
+from gloam.campaign.access.chat_binding import link_player, make_chat_code
+from gloam.odds.worker import Worker
 from tests.bot.people import Person, wait_until
 from tests.bot.stand_in import TOKEN, StandIn
 
 
-@pytest.fixture(autouse=True)
-def discord(monkeypatch):
-    """Every test here has the stand-in in Discord's place, and fails if a limit was broken."""
+@pytest.fixture(scope="module")
+def stand_in():
     stand_in = StandIn()
-    monkeypatch.setattr(Route, "BASE", stand_in.api)
-    monkeypatch.setattr(DiscordWebSocket, "DEFAULT_GATEWAY", URL(stand_in.socket_url))
-    yield stand_in
+    with (
+        patch.object(Route, "BASE", stand_in.api),
+        patch.object(DiscordWebSocket, "DEFAULT_GATEWAY", URL(stand_in.socket_url)),
+    ):
+        yield stand_in
     stand_in.close()
+
+
+@pytest.fixture(autouse=True)
+def discord(stand_in):
+    """Every test here has the stand-in in Discord's place, and fails if a limit was broken."""
+    stand_in.reset()
+    yield stand_in
     assert stand_in.faults == []
 
 
 class Host:
     """Runs the real bot, in a thread, on the campaigns of a folder."""
 
-    def __init__(self, discord, folder):
+    def __init__(self, discord):
         self.discord = discord
-        self.folder = folder
-        self.finished = []
+        self.folder = None
         self.reports = []
         self.errors = []
 
     def start(self):
         host, identified = self, len(self.discord.gateway.intents)
 
-        class Watched(Bot):
+        class Watched(client.Bot):
             async def on_interaction(self, interaction):
                 try:
                     await super().on_interaction(interaction)
@@ -46,12 +56,23 @@ class Host:
                     host.errors.append(error)
                     raise
                 finally:
-                    host.finished.append(interaction.id)
+                    host.discord.note_finished(interaction.id)
 
-        self.bot = Watched(CampaignFiles(lambda: sorted(self.folder.glob("*.gloam"))), self.reports.append)
+        self.bot = Watched(CampaignFiles(self._campaigns), self.reports.append)
         self.thread = threading.Thread(target=asyncio.run, args=[self.bot.serve(TOKEN)], daemon=True)
         self.thread.start()
         wait_until(lambda: len(self.discord.gateway.intents) > identified or not self.thread.is_alive())
+
+    def _campaigns(self):
+        folder = self.folder
+        return sorted(folder.glob("*.gloam")) if folder else []
+
+    def run(self, coroutine):
+        return asyncio.run_coroutine_threadsafe(coroutine, self.bot.loop).result(60)
+
+    def announce(self):
+        """Has the bot send what is due now, where it would within a second."""
+        self.run(self.bot.announce())
 
     def stop(self):
         asyncio.run_coroutine_threadsafe(self.bot.close(), self.bot.loop)
@@ -62,19 +83,41 @@ class Host:
         self.start()
 
     def person(self, number, name, **where):
-        return Person(self.discord, self.finished, number, name, **where)
+        return Person(self.discord, number, name, **where)
 
     @staticmethod
     def code(game):
         return game.service.update(make_chat_code)
 
 
+@pytest.fixture(scope="module")
+def running_bot(stand_in):
+    """It announces only when a test says so, which makes the order of its messages certain."""
+    host = Host(stand_in)
+    with patch.object(client, "LOOK_SECONDS", 3_600):
+        host.start()
+        yield host
+        host.stop()
+
+
+@pytest.fixture(scope="module")
+def one_worker():
+    """One forecasting process serves the module, where the bot would start one for each forecast."""
+    with closing(Worker()) as worker:
+        kept_open = SimpleNamespace(run=worker.run, close=lambda: None)
+        with patch.object(forecasts, "Worker", lambda: kept_open):
+            yield
+
+
 @pytest.fixture
-def host(discord, tmp_path, caplog):
-    host = Host(discord, tmp_path)
-    host.start()
+def host(running_bot, discord, tmp_path, caplog):
+    """The module's one bot, serving this test's folder."""
+    host = running_bot
+    host.folder, host.errors = tmp_path, []
     yield host
-    host.stop()
+    host.folder = None
+    host.bot.files._bindings.clear()  # a file that still exists would keep its channels
+    host.reports.clear()
     assert host.errors == []
     assert [record.exc_text for record in caplog.get_records("call") if record.name.startswith("gloam")] == []
 
@@ -86,11 +129,11 @@ def seat(host, new):
     def make(rules="ffg", fields=""):
         game = new(rules)
         gm, ben, cat, oz = (host.person(n, name) for n, name in enumerate(["Ana", "Ben", "Cat", "Oz"], 1))
-        for name in ("Kira", "Dax"):  # before binding, or the channel would hear of it at any moment
+        for name in ("Kira", "Dax"):  # before binding, so that the channel is not told
             game(f"add {name} {fields}")
         gm("bind", code=host.code(game))
         for player, name in ((ben, "Kira"), (cat, "Dax")):
-            gm("link", player=player, who=name)
+            game.service.update(link_player, player.id, name, {player.id: player.name})
         return SimpleNamespace(game=game, gm=gm, ben=ben, cat=cat, oz=oz)
 
     return make

@@ -11,15 +11,19 @@ DISPATCH, HEARTBEAT, IDENTIFY, RESUME, INVALID_SESSION, HELLO, HEARTBEAT_ACK = 0
 
 class Gateway:
     def __init__(self, token, bot_user):
-        self.token = token
+        self._usual_token = token
         self.bot_user = bot_user
         self.events = []  # of this gateway session, so that a resume can replay them
         self.socket = self.transport = None
+        self.waiting = []
+        self.reset()
+
+    def reset(self):
+        self.token = self._usual_token
         self.intents = []  # of each identify
         self.resumes = 0
         self.stalling = False  # a client that connects is kept waiting for its hello
         self.forgetful = False  # a resume is refused
-        self.waiting = []
 
     async def serve(self, request):
         socket = web.WebSocketResponse()

@@ -32,7 +32,7 @@ def wait_until(happened):
     deadline = time.monotonic() + PATIENCE
     while not happened():
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.002)
+        time.sleep(0.005)
 
 
 def text_of(messages):
@@ -80,7 +80,6 @@ class Seen:
 @dataclass(frozen=True)
 class Person:
     discord: stand_in.StandIn
-    finished: list  # the interactions that the bot is done with
     id: int
     name: str
     roles: tuple = ()
@@ -107,10 +106,6 @@ class Person:
     @property
     def inbox(self):
         return [one for one in self.discord.messages if one["channel_id"] == str(stand_in.DIRECT + self.id)]
-
-    def direct_message(self, number=1):
-        wait_until(lambda: len(self.inbox) >= number)
-        return self.inbox[number - 1]
 
     def choices(self, command, /, **given):
         """The completions of the last option given."""
@@ -183,5 +178,9 @@ class Person:
         return self.await_answer(seen) if self.waits else seen
 
     def await_answer(self, seen, deliveries=1):
-        wait_until(lambda: self.finished.count(int(seen.interaction.payload["id"])) == deliveries)
+        number, discord = int(seen.interaction.payload["id"]), self.discord
+        with discord.one_finished:
+            assert discord.one_finished.wait_for(
+                lambda: discord.finished.count(number) == deliveries, PATIENCE
+            )
         return seen

@@ -49,6 +49,20 @@ class StandIn:
     def __init__(self):
         self.gateway = Gateway(TOKEN, BOT_USER)
         self.commands = {}
+        self.reset()
+        self.finished = []  # the interactions that a bot in this process is done with
+        self.one_finished = threading.Condition()
+        self._not_before = defaultdict(float)
+        self._windows = {}
+        self.ids = count(1 << 60)
+        self.loop = asyncio.new_event_loop()
+        self.thread = threading.Thread(target=self.loop.run_forever, daemon=True)
+        self.thread.start()
+        self.run(self._listen())
+
+    def reset(self):
+        """Forgets what a test did and saw, and leaves a bot connected."""
+        self.gateway.reset()
         self.interactions = {}
         self.messages = []
         self.faults = []  # every breach of a limit
@@ -61,13 +75,11 @@ class StandIn:
         self.told_to_wait = 0
         self.unplugged = ""  # requests to the route of this name are cut off
         self.webhook_limit = 5, 0.2  # requests in so many seconds; Discord's is given only in its headers
-        self._not_before = defaultdict(float)
-        self._windows = {}
-        self.ids = count(1 << 60)
-        self.loop = asyncio.new_event_loop()
-        self.thread = threading.Thread(target=self.loop.run_forever, daemon=True)
-        self.thread.start()
-        self.run(self._listen())
+
+    def note_finished(self, interaction):
+        with self.one_finished:
+            self.finished.append(interaction)
+            self.one_finished.notify_all()
 
     def run(self, coroutine):
         return asyncio.run_coroutine_threadsafe(coroutine, self.loop).result(30)

@@ -2,7 +2,6 @@
 
 import sqlite3
 import threading
-import time
 from contextlib import closing
 
 import pytest
@@ -13,6 +12,7 @@ from tests.bot.people import wait_until
 
 
 def test_it_asks_for_no_privileged_intent_and_works_only_in_servers(host, discord):
+    host.restart()
     assert discord.gateway.intents == [1]  # guilds
     assert {(*c["contexts"], *c["integration_types"]) for c in discord.commands.values()} == {(0, 0)}
 
@@ -26,7 +26,8 @@ def test_a_command_given_while_the_line_is_down_acts_once_when_it_is_back(seat, 
     discord.run(discord.gateway.restore())
     assert "Lying" in t.gm.await_answer(deed).public
     assert (t.game["Kira"]["conflict"], discord.gateway.resumes) == (1, 1)
-    wait_until(lambda: "dropped" in host.reports[-2] and "Connected" in host.reports[-1])
+    wait_until(lambda: host.reports[1:])
+    assert "dropped" in host.reports[-2] and "Connected" in host.reports[-1]
 
 
 def test_a_command_that_arrives_too_late_to_answer_does_nothing(seat, discord):
@@ -50,7 +51,7 @@ def test_play_goes_on_when_the_gateway_has_forgotten_the_bot(seat, discord, host
     discord.gateway.forgetful = True
     discord.run(discord.gateway.drop())
     discord.run(discord.gateway.restore())
-    wait_until(lambda: len(discord.gateway.intents) == 2)
+    wait_until(lambda: discord.gateway.intents)
     assert "Lying" in t.gm("do", who="Kira", move="lie").public
 
 
@@ -121,7 +122,7 @@ def test_a_locked_file_holds_up_neither_the_first_response_nor_another_campaign(
         wait_until(lambda: deed.interaction.callback)
         assert "Joins" in elsewhere("add", name="Vex").public
         assert t.gm.choices("do", who="") == []
-        time.sleep(max(0, deed.interaction.born + documented.FIRST_RESPONSE_SECONDS - time.monotonic()))
+        deed.interaction.born -= documented.FIRST_RESPONSE_SECONDS  # only a first response can be late
         assert deed.private == ""
     assert "Lying" in t.gm.await_answer(deed).public
 

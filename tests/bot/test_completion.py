@@ -25,7 +25,6 @@ def test_moves_are_those_allowed_now(seat):
     assert "Lying" in t.gm("do", who="Kira", move="lie · Lying for gain (1 Conflict)").public
 
 
-@pytest.mark.sampled(6)
 @pytest.mark.parametrize(
     ("command", "given", "offered"),
     [

@@ -10,7 +10,10 @@ from hypothesis import strategies as st
 from gloam.bot.posts import MOST_PAGES, bold, pages, plain
 from tests.bot import documented
 from tests.bot.people import buttons_of, rendered, text_of
+from tests.effort import effort
 from tests.web.test_secrets import PARTY, WORD, known_to, play_secrets
+
+pytestmark = pytest.mark.usefixtures("one_worker")
 
 HOSTILE = [
     "@everyone <@3> <@&7> <#101> <t:1:R> </do:1>",
@@ -54,7 +57,6 @@ def play_with_secrets(t, morality, villain, plot, deed):
     t.gm("log", who=villain, share=True)
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("players_see", ["own", "stages"])
 def test_the_channel_reads_the_same_whatever_the_secrets_are(seat, discord, tmp_path, players_see):
     def without_ids(message):
@@ -98,7 +100,6 @@ def test_an_open_table_gets_one_message_with_the_working_and_the_meter(seat):
     assert deed.private == ""
 
 
-@pytest.mark.sampled(2)
 @pytest.mark.parametrize("text", HOSTILE)
 def test_names_and_notes_neither_ping_nor_format(seat, text):
     assert rendered(text) != text
@@ -150,7 +151,7 @@ def test_the_past_of_one_who_was_an_npc_stays_out_of_the_channel(seat, discord):
     assert not re.search("Treason|Theft|Torture", seen)
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", effort([1, 2], [1, 2], quick=[1]))
 def test_a_shared_secret_is_in_no_reply_but_to_those_who_may_know_it(seat, seed):
     t = seat()
     t.game("add Oona")

@@ -117,7 +117,7 @@ def test_a_proposal_is_declined_or_approved_as_another_move(seat):
     assert (t.game["Kira"]["conflict"], t.game["Dax"]["conflict"]) == (0, 3)
 
 
-def test_a_forecast_goes_to_the_gm_alone(seat):
+def test_a_forecast_goes_to_the_gm_alone(seat, one_worker):
     t = seat()
     assert "or cruel with the option habits" in t.gm("odds", who="Kira").private
     forecast = t.gm("odds", who="Kira", habits="cruel", sessions=5, vs="die=4")
@@ -136,7 +136,6 @@ def test_a_forecast_goes_to_the_gm_alone(seat):
     assert t.ben("odds", who="Kira", habits="cruel").private == "Only the GM may use /odds."
 
 
-@pytest.mark.sampled(6)
 @pytest.mark.parametrize(
     ("command", "given", "words"),
     [
@@ -176,7 +175,6 @@ def test_the_manual_lists_every_command():
     assert sorted(listed) == sorted(COMMANDS)
 
 
-@pytest.mark.sampled(4)
 @pytest.mark.parametrize("rules", [house.name for house in playable_rules()])
 def test_every_rule_set_is_played_and_drawn(host, tmp_path, rules):
     with CampaignService.create_demo(tmp_path / "demo.gloam", find_rules(rules)) as service:

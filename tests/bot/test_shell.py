@@ -1,16 +1,17 @@
-"""`gloam bot` as a process, always with the stand-in in Discord's place."""
+"""`gloam bot` in the shell, always with the stand-in in Discord's place."""
 
 import json
 import os
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import contextmanager
 
 import pytest
 
 from tests.bot.people import Person, wait_until
 from tests.bot.stand_in import TOKEN
+from tests.in_process import run_main
 
 REDIRECTED = """
 import discord.gateway, discord.http, yarl
@@ -26,27 +27,32 @@ from gloam.cli.main import main; main()
 
 
 @pytest.fixture
-def bot(discord, tmp_path):
-    with ExitStack() as stack:
+def bot(tmp_path, monkeypatch):
+    """Runs it to its end in this process, where discord.py is pointed at the stand-in."""
+    monkeypatch.delenv("GLOAM_DISCORD_TOKEN", raising=False)
 
-        def start(*words, token=None, extra=True):
-            prelude = (
-                REDIRECTED.format(api=discord.api, gateway=discord.socket_url) if extra else WITHOUT_THE_EXTRA
-            )
-            env = {key: value for key, value in os.environ.items() if not key.startswith("GLOAM_")}
-            process = subprocess.Popen(
-                [sys.executable, "-c", prelude + MAIN, "bot", *words],
-                cwd=tmp_path,
-                env=env | ({"GLOAM_DISCORD_TOKEN": token} if token else {}),
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                encoding="utf-8",
-            )
-            stack.enter_context(process)
-            stack.callback(process.kill)
-            return process
+    def run(*words, token=None, extra=True):
+        with monkeypatch.context() as patch:
+            if not extra:
+                patch.delitem(sys.modules, "gloam.bot.client")
+                for name in ("discord", "aiohttp"):
+                    patch.setitem(sys.modules, name, None)
+            done = run_main(tmp_path, "bot", *words, env={"GLOAM_DISCORD_TOKEN": token} if token else {})
+        return done.returncode, " ".join((done.stdout + done.stderr).split())
 
-        yield start
+    return run
+
+
+@contextmanager
+def bot_process(folder, prelude, *words, **variables):
+    env = {key: value for key, value in os.environ.items() if not key.startswith("GLOAM_")} | variables
+    command = [sys.executable, "-c", prelude + MAIN, "bot", *words]
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+    with subprocess.Popen(command, cwd=folder, env=env, **output) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def outcome(process):
@@ -55,19 +61,21 @@ def outcome(process):
     return process.returncode, output
 
 
-def test_it_serves_beside_the_shell_until_ctrl_c(bot, gloam, discord, tmp_path):
+def test_it_serves_beside_the_shell_until_ctrl_c(gloam, discord, tmp_path):
     gloam("new", "ffg")
     (tmp_path / "broken.gloam").write_text("not a campaign")
-    process = bot(token=f" {TOKEN}\n")
-    wait_until(lambda: discord.gateway.intents or process.poll())
-    gloam("add", "Kira", "-c", "campaign.gloam")
-    code = json.loads(outcome(bot("--code", "--json", "-c", "campaign.gloam", extra=False))[1])["code"]
-    gm = Person(discord, [], 1, "Ana", waits=False)
-    for command, given in (("bind", {"code": code}), ("do", {"who": "Kira", "move": "lie"})):
-        seen = gm(command, **given)
-        wait_until(lambda seen=seen: seen.public)
-    process.send_signal(signal.SIGINT)
-    status, output = outcome(process)
+    redirected = REDIRECTED.format(api=discord.api, gateway=discord.socket_url)
+    with bot_process(tmp_path, redirected, GLOAM_DISCORD_TOKEN=f" {TOKEN}\n") as process:
+        wait_until(lambda: discord.gateway.intents or process.poll())
+        gloam("add", "Kira", "-c", "campaign.gloam")
+        with bot_process(tmp_path, WITHOUT_THE_EXTRA, "--code", "--json", "-c", "campaign.gloam") as asked:
+            code = json.loads(outcome(asked)[1])["code"]
+        gm = Person(discord, 1, "Ana", waits=False)
+        for command, given in (("bind", {"code": code}), ("do", {"who": "Kira", "move": "lie"})):
+            seen = gm(command, **given)
+            wait_until(lambda seen=seen: seen.public)
+        process.send_signal(signal.SIGINT)
+        status, output = outcome(process)
     assert status == 0
     assert "broken.gloam is not a Gloam campaign" in output
     assert "client_id=900&scope=bot+applications.commands" in output
@@ -75,7 +83,6 @@ def test_it_serves_beside_the_shell_until_ctrl_c(bot, gloam, discord, tmp_path):
     assert "Lying for gain" in gloam("log", "-c", "campaign.gloam").stdout
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize(
     ("how", "words", "asked"),
     [
@@ -87,7 +94,7 @@ def test_it_serves_beside_the_shell_until_ctrl_c(bot, gloam, discord, tmp_path):
 )
 def test_what_is_missing_or_wrong_gets_a_plain_message(bot, new, discord, how, words, asked):
     new()
-    status, output = outcome(bot(**how))
+    status, output = bot(**how)
     assert (status, words in output, discord.paths) == (1, True, asked)
     assert how.get("token", TOKEN) not in output
 
@@ -95,19 +102,18 @@ def test_what_is_missing_or_wrong_gets_a_plain_message(bot, new, discord, how, w
 def test_a_token_that_the_gateway_rejects(bot, new, discord):
     new()
     discord.gateway.token = "reset.meanwhile"
-    status, output = outcome(bot("--json", token=TOKEN))
+    status, output = bot("--json", token=TOKEN)
     assert (status, '"code":"bad-token"' in output) == (1, True)
 
 
 def test_no_campaign(bot, discord):
-    status, output = outcome(bot(token=TOKEN))
+    status, output = bot(token=TOKEN)
     assert (status, "gloam new" in output, discord.paths) == (1, True, [])
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("part", ["me", "gateway"])
 def test_discord_out_of_reach(bot, new, discord, part):
     new()
     discord.unplugged = part
-    status, output = outcome(bot(token=TOKEN))
+    status, output = bot(token=TOKEN)
     assert (status, "Discord could not be reached" in output) == (1, True)

@@ -1,6 +1,6 @@
 """Offers, prices and closing rolls, which reach their player alone."""
 
-from tests.bot.people import buttons_of, heard, text_of, wait_until
+from tests.bot.people import buttons_of, heard, text_of
 
 PRICE = "2 Conflict. Your chance of falling tonight goes from none to 2 in 10."
 
@@ -12,16 +12,18 @@ def tempted(seat, rules="ffg"):
     return t
 
 
-def test_an_offer_arrives_privately_with_its_price_and_the_channel_hears_the_outcome(seat, discord):
+def test_an_offer_arrives_privately_with_its_price_and_the_channel_hears_the_outcome(seat, discord, host):
     t = tempted(seat)
     offered = t.gm("offer", who="Kira", move="theft", note="The *door* would open")
     assert (offered.public, offered.labels(private=True)[:3]) == ("", ["Accept", "Refuse", "Withdraw"])
-    message = t.ben.direct_message()
+    host.announce()
+    (message,) = t.ben.inbox
     assert f"Kira: “The *door* would open” · Theft\n• Accept: {PRICE}" in text_of([message])
     assert list(buttons_of(message)) == ["Accept", "Refuse"]
     assert "Theft" not in t.cat("show").private + t.cat("log").private + t.ben("show", share=True).public
     assert "Conflict 2 → 4" in t.ben.press(message, "Accept").private
-    wait_until(lambda: "Kira: Theft" in heard(discord))
+    host.announce()
+    assert "Kira: Theft" in heard(discord)
     assert (buttons_of(message), t.cat.inbox, "door" in heard(discord)) == ({}, [], False)
     assert t.game("log")["entries"][-1]["author"] == "Ben (player)"
     assert "answered already" in t.gm.press(offered, "Accept").private
@@ -31,31 +33,36 @@ def test_an_offer_arrives_privately_with_its_price_and_the_channel_hears_the_out
 def test_an_offer_from_elsewhere_is_refused_after_a_restart(seat, discord, host):
     t = tempted(seat)
     t.game("offer Kira murder --note Power")
-    message = t.ben.direct_message()
+    host.announce()
+    (message,) = t.ben.inbox
     host.restart()
     t.ben.press(message, "Refuse")
-    wait_until(lambda: "Kira: refuses a temptation" in heard(discord))
+    host.announce()
+    assert "Kira: refuses a temptation" in heard(discord)
     assert t.game("story Kira")["temptations"] == {"accepted": 0, "refused": 1}
     assert "Murder" not in heard(discord)
 
 
-def test_a_prepared_move_is_offered_and_one_who_no_longer_plays_cannot_answer(seat):
+def test_a_prepared_move_is_offered_and_one_who_no_longer_plays_cannot_answer(seat, host):
     t = tempted(seat)
     assert t.gm.press(t.gm("do", who="Kira", move="theft", prepare=True), "Offer 1").public == ""
-    message = t.ben.direct_message()
+    host.announce()
+    (message,) = t.ben.inbox
     t.gm("unlink", player=t.ben)
     assert "no longer play" in t.ben.press(message, "Accept").private
     assert t.game["Kira"]["conflict"] == 2
 
 
-def test_the_gm_is_told_of_a_player_who_takes_no_direct_messages(seat, discord):
+def test_the_gm_is_told_of_a_player_who_takes_no_direct_messages(seat, discord, host):
     t = tempted(seat)
     discord.closed_users.add(t.ben.id)
     before = heard(discord)
     t.gm("offer", who="Kira", move="theft")
-    assert "Ben takes no direct messages" in text_of([t.gm.direct_message()])
+    host.announce()
+    assert "Ben takes no direct messages" in text_of(t.gm.inbox)
     assert heard(discord) == before
     assert "Kira: Theft" in t.ben.press(t.ben("show"), "Accept").public
+    host.announce()
     assert len(t.gm.inbox) == 1
 
 
@@ -75,16 +82,18 @@ def test_the_price_comes_before_a_pip_and_a_dark_call(seat):
     assert (price in preview.private, preview.public, t.game("show")["revision"]) == (True, "", 3)
 
 
-def test_a_player_throws_their_own_closing_die_and_a_fall_is_a_headline(seat, discord):
+def test_a_player_throws_their_own_closing_die_and_a_fall_is_a_headline(seat, discord, host):
     t = tempted(seat, "ffg player_dice=true dice=ask")
     t.gm("do", who="Kira", move="theft")
     t.gm("do", who="Dax", move="lie")
     ended = t.gm("end", rolls="players")
     assert {"Kira: Roll", "Dax: Roll"} <= set(ended.labels(private=True))
-    message = t.ben.direct_message()
+    host.announce()
+    (message,) = t.ben.inbox
     assert "Your chance of falling is 2 in 10" in text_of([message])
     assert "Morality 31 → 28" in t.ben.press(t.ben.press(message, "Roll"), "1").private
-    wait_until(lambda: "Kira: light → DARK" in heard(discord))
+    host.announce()
+    assert "Kira: light → DARK" in heard(discord)
     posts = [
         one["embeds"][0]["description"] for one in discord.messages if not one["only_for"] and one["embeds"]
     ]

@@ -2,18 +2,19 @@
 
 import os
 import pty
-import subprocess
 
 import pytest
 
 from gloam.rules.house import playable_rules
+from tests.forking import popen
+from tests.in_process import run_often
 from tests.support import GLOAM
 
 
 def in_terminal(path, *words, **variables):
     ours, theirs = pty.openpty()
     env = {key: value for key, value in os.environ.items() if key != "NO_COLOR"} | variables
-    subprocess.run([GLOAM, "-c", path, *words], stdout=theirs, env=env, check=True)
+    assert popen([GLOAM, "-c", path, *words], stdout=theirs, env=env).wait() == 0
     shown = os.read(ours, 4096).decode(errors="replace")
     os.close(ours)
     os.close(theirs)
@@ -27,14 +28,13 @@ def test_colour_goes_only_to_a_terminal_that_wants_it(new, gloam):
     assert "\x1b" not in in_terminal(game.path, "show", NO_COLOR="1") + gloam("show").stdout
 
 
-@pytest.mark.sampled(2)
 @pytest.mark.parametrize("rules", [house.name for house in playable_rules()])
-def test_every_demo_plays_and_fits_80_columns(gloam, rules):
-    demo = gloam("demo", rules)
+def test_every_demo_plays_and_fits_80_columns(tmp_path, rules):
+    demo = run_often(tmp_path, "demo", rules)
     assert (demo.returncode, demo.stderr) == (0, "")
     assert "Game session 2" in demo.stdout
     assert "▼" in demo.stdout
-    more = gloam("run", "-", input="moves\nrules\nverify")
+    more = run_often(tmp_path, "run", "-", input="moves\nrules\nverify")
     assert more.returncode == 0
     assert max(map(len, (demo.stdout + more.stdout).splitlines())) <= 80
 
@@ -58,7 +58,7 @@ def test_a_console_that_is_not_utf8_does_not_stop_it(new, gloam):
 
 
 @pytest.mark.parametrize("text", ["\x1b[2J", "\x9b2J", "\x07", "\u202e"])
-def test_control_characters_never_reach_the_terminal(new, gloam, text):
+def test_control_characters_never_reach_the_terminal(new, tmp_path, text):
     new()("add Kira")
     for cause, words in (
         ("name holds a control character", ["add", f"A{text}"]),
@@ -69,6 +69,6 @@ def test_control_characters_never_reach_the_terminal(new, gloam, text):
         ("No such option", ["show", f"--a{text}"]),
         ("no campaign", ["show", "-c", f"a{text}"]),
     ):
-        done = gloam(*words)
+        done = run_often(tmp_path, *words)
         assert done.returncode != 0 and cause in done.stderr
         assert text[0] not in done.stdout + done.stderr

@@ -3,9 +3,12 @@
 import json
 import re
 import subprocess
+from functools import partial
 
 import pytest
 
+from tests.forking import popen
+from tests.in_process import run_often
 from tests.reference import PAGES
 from tests.support import GLOAM, ROOT
 
@@ -18,6 +21,11 @@ def game(new):
     game = new("ffg")
     game("add Zoë")
     return game
+
+
+@pytest.fixture
+def gloam(tmp_path):
+    return partial(run_often, tmp_path)
 
 
 def marked(text, encoding="utf-16-le"):
@@ -72,7 +80,9 @@ def test_templates_in_utf16_are_read(game, gloam, tmp_path, encoding):
 def test_a_script_in_utf16_is_run(game, tmp_path, words):
     script = marked("add Éowyn\nset Éowyn morality=61\n")
     (tmp_path / "evening.txt").write_bytes(script)
-    subprocess.run([GLOAM, "run", *words.split(), "-c", game.path], cwd=tmp_path, input=script, check=True)
+    with popen([GLOAM, "run", *words.split(), "-c", game.path], cwd=tmp_path, stdin=subprocess.PIPE) as run:
+        run.communicate(script)
+    assert run.returncode == 0
     assert game["Éowyn"]["morality"] == 61
 
 

@@ -8,6 +8,8 @@ import pytest
 
 from gloam.campaign.actor import HOST_VERBS
 from gloam.campaign.request import VERBS
+from tests.forking import popen
+from tests.in_process import run_main
 from tests.support import GLOAM
 
 
@@ -76,7 +78,7 @@ def test_each_die_is_asked_for_by_name(gloam, game):
 def test_json_takes_dice_that_are_waiting_and_never_hangs_for_them(gloam, game):
     game("rules dice=ask")
     command = [GLOAM, "start", "--json", "-c", game.path]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as silent:
+    with popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as silent:
         assert json.loads(silent.stdout.readline())["error"]["code"] == "needs-roll"
     assert gloam("start", "--json").stderr == ""
     dice = json.loads(gloam("start", "--json", input="1\n12\n33\n").stdout)["dice"]
@@ -159,17 +161,16 @@ def test_a_script_can_be_rehearsed(gloam, game):
 
 def test_keep_going_answers_each_line_as_it_arrives(game):
     command = [GLOAM, "run", "-", "--keep-going", "--json", "-c", game.path]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+    with popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         for entry in (3, 4):
             print("do Kira lie", file=process.stdin, flush=True)
             assert json.loads(process.stdout.readline())["entry"] == entry
     assert process.returncode == 0
 
 
-@pytest.mark.sampled(15)
 @pytest.mark.parametrize("verb", [*VERBS, *HOST_VERBS])
-def test_help_has_examples(gloam, verb):
-    done = gloam(verb, "--help")
+def test_help_has_examples(tmp_path, verb):
+    done = run_main(tmp_path, verb, "--help")
     assert done.returncode == 0
     assert f"gloam {verb}" in done.stdout.partition("Options:")[2]
 

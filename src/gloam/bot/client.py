@@ -96,7 +96,7 @@ class Bot(discord.Client):
         for step in (self.files.refresh, self._announcer.look):
             await self.loop.run_in_executor(self.workers, step)
         await self._tree.sync()
-        self._announcing = asyncio.create_task(self._announce())
+        self._announcing = asyncio.create_task(self._keep_announcing())
         needs = discord.Permissions(
             view_channel=True, send_messages=True, send_messages_in_threads=True, embed_links=True
         )
@@ -105,20 +105,21 @@ class Bot(discord.Client):
         if self.application.interactions_endpoint_url:
             self.report("No command arrives until you clear the application's Interactions Endpoint URL.")
 
-    async def _announce(self) -> None:
+    async def _keep_announcing(self) -> None:
         while True:
             await asyncio.sleep(LOOK_SECONDS)
-            if not self.online:
-                continue  # so that what happens meanwhile is told once the line is back
-            try:
-                found = await self.loop.run_in_executor(self.workers, self._announcer.look)
-            except Exception:
-                await self.on_error("announcement")
-                continue
-            began = time.monotonic()  # so that no post overtakes one that has just failed
-            for announcement in found:
-                if announcement.channel.paused_until <= began:
-                    await self._send(announcement)
+            if self.online:  # what happens meanwhile is announced once the connection is back
+                try:
+                    await self.announce()
+                except Exception:
+                    await self.on_error("announcement")
+
+    async def announce(self) -> None:
+        found = await self.loop.run_in_executor(self.workers, self._announcer.look)
+        began = time.monotonic()  # so that no post overtakes one that has just failed
+        for announcement in found:
+            if announcement.channel.paused_until <= began:
+                await self._send(announcement)
 
     async def _post(self, channel: Channel, post: Post, revision: int) -> None:
         user = discord.Object(channel.id)
