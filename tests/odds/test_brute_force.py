@@ -14,10 +14,11 @@ from gloam.engine.dice import Face, Faces, NeedsRoll
 from gloam.odds.chain import Chain
 from gloam.odds.stepping import forecast
 from gloam.rules.ffg.force import roll_trigger
+from tests.effort import effort
 from tests.odds.cases import CASES
 from tests.odds.support import exactly, first_answer, planned
 
-SESSIONS = 3
+SESSIONS = effort(3, 3, quick=2)
 
 
 def every_fall(rule, me, table, faces=()):
@@ -86,7 +87,10 @@ def brute_force(bound):
             else:
                 chance = Fraction(*assume.get("trigger_chance", (0, 1)))
             return [(replace(me, triggered=True), chance), (me, 1 - chance)] if chance else [(me, 1)]
-        return list(every_fall(lambda turn, me: play(turn, me, act), me, bound.table))
+        found = Counter()
+        for after, chance in every_fall(lambda turn, me: play(turn, me, act), me, bound.table):
+            found[after] += chance
+        return found.items()
 
     def through(spread, *acts):
         for act in acts:
@@ -109,7 +113,6 @@ def brute_force(bound):
         yield spread
 
 
-@pytest.mark.sampled(6)
 @pytest.mark.parametrize("case", CASES)
 def test_a_forecast_is_what_brute_force_gives(case):
     bound = planned(*CASES[case])

@@ -13,6 +13,7 @@ from gloam.odds.habits import Alternative
 from gloam.odds.report import Past
 from gloam.odds.wording import summary
 from gloam.rules.house import playable_rules
+from tests.effort import effort
 from tests.odds.support import assert_same_sessions, chain, exactly, habits
 from tests.support import forecast
 
@@ -210,12 +211,11 @@ def test_play_goes_on_while_a_forecast_is_worked_out(new):
     assert game["Dax"]["conflict"] == 2
 
 
-@pytest.mark.sampled(2)
 @pytest.mark.parametrize("house", playable_rules(), ids=lambda house: house.name)
-def test_the_demo_party_can_be_forecast(tmp_path, house):
+def test_the_demo_party_can_be_forecast(short_waits, tmp_path, house):
     CampaignService.create_demo(tmp_path / "demo.gloam", house).close()
     with CampaignService(tmp_path / "demo.gloam") as service:
         for card in Campaign(service).show().cards[:3]:
-            found = forecast(service, card.name, sessions=5)
+            found = forecast(service, card.name, sessions=effort(5, 5, quick=2))
             assert sum(found.sessions[-1].stage.values()) == exactly(1)
             assert summary(found)[0].startswith(f"{card.name} (")

@@ -62,7 +62,6 @@ def test_a_party_has_exact_lines_beside_estimated_ones(new, monkeypatch):
         ForecastRequest(party, party=True, exact=True).run()
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize(
     ("rules", "wish", "vary"),
     [
@@ -141,7 +140,6 @@ def test_following_something_that_is_no_number_lists_those_that_are():
         report("ffg", "", habits("lie"), follow="strengths")
 
 
-@pytest.mark.sampled(2)
 @pytest.mark.parametrize(
     ("steps", "luck"),
     [

@@ -9,7 +9,7 @@ from gloam.odds.forecast import ForecastRequest
 from gloam.odds.wording import figure, percent
 from gloam.rules.house import parse_house_rules
 from tests.odds.cases import CASES
-from tests.odds.support import EVERY_RULES, READY_MADE, exactly, habits, planned, report, subject, workload
+from tests.odds.support import exactly, habits, planned, report, subject, workload
 
 BOTH_SIDES = habits("award light=1 | award light=3 |", "award dark=1 | award dark=4 |", "light-karma |")
 
@@ -17,18 +17,6 @@ BOTH_SIDES = habits("award light=1 | award light=3 |", "award dark=1 | award dar
 def first_mean(course):
     (mean,) = course.sessions[0].mean.values()
     return mean
-
-
-@pytest.mark.sampled(2)
-@pytest.mark.parametrize("rules", EVERY_RULES)
-def test_every_rule_set_has_ready_made_habits_that_grow_darker(rules):
-    who = subject(rules, "knowledge=20 force_sensitive=true" * (rules == "battlezone"))
-    darkest = who.rules.stages[-1].name
-    found = [ForecastRequest([who.following(name)], sessions=40).run() for name in READY_MADE]
-    falls = [sum(one.ever.get(darkest, 0) for one in course.sessions) for course in found]
-    assert falls == sorted(falls)
-    assert not any(course.simulated for course in found)
-    assert falls[-1] > 10 + falls[0]
 
 
 @pytest.mark.parametrize(
@@ -93,7 +81,6 @@ def test_a_bad_question_is_refused(rules, question, code, cause):
     assert cause in caught.value.message
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize(
     ("rules", "character", "given"),
     [
@@ -104,7 +91,7 @@ def test_a_bad_question_is_refused(rules, question, code, cause):
         ("d20", "wisdom=100 dark_points=500", habits("award dark=1000 | lose amount=701")),
     ],
 )
-def test_too_many_states_are_refused_after_little_work(rules, character, given):
+def test_too_many_states_are_refused_after_little_work(lower_limits, rules, character, given):
     chain = Chain(planned(rules, character, given))
     with pytest.raises(Refusal) as caught:
         chain.explore(500)
@@ -121,14 +108,12 @@ def test_a_bounded_score_is_not_taken_for_an_endless_one():
     assert len(chain.rows) == 1 + 71 + 100
 
 
-@pytest.mark.sampled(0)
-def test_a_mean_wait_that_cannot_be_counted_is_refused_and_not_called_endless():
+def test_a_mean_wait_that_cannot_be_counted_is_refused_and_not_called_endless(lower_limits):
     assert report("marks", "level=5", BOTH_SIDES, sessions=2).waits["dark"].comes == "unknown"
     with pytest.raises(Refusal, match="Leave out --until, or leave out --exact"):
         report("marks", "level=5", BOTH_SIDES, sessions=2, until="dark", exact=True)
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize(
     ("case", "stage"), [("ffg, cruel", "dark"), ("d20, tolls", "dark"), ("battlezone, redeemed", "consumed")]
 )

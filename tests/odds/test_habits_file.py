@@ -26,7 +26,6 @@ def forecast_of(text, folder=Path(), sessions=3):
     return ForecastRequest([subject_of(file, folder)], sessions=sessions).run()
 
 
-@pytest.mark.sampled(2)
 @pytest.mark.parametrize(
     ("clean", "typed"),
     [

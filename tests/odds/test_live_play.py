@@ -16,10 +16,12 @@ from gloam.campaign.verbs.parsing import parse
 from gloam.engine.dice import Face
 from gloam.odds.chain import Chain
 from gloam.odds.stepping import forecast
+from tests.effort import effort
 from tests.odds.cases import BY_HAND
 from tests.odds.support import EVERY_RULES, first_answer, habits, on_the_brink, planned
 
-CROWD, SESSIONS = 200, 3
+CROWD, SESSIONS = effort(200, 200, quick=30), 3
+RETURNS = effort(100, 100, quick=50)  # to the same scores, in a small party
 ALLOWED = 4  # standard errors
 CASES = {rules: (rules, on_the_brink(rules), "reckless") for rules in EVERY_RULES} | {
     name: BY_HAND[name] for name in ("d20, tolls", "marks, caps", "marks, captives", "battlezone, atoning")
@@ -74,7 +76,6 @@ def assert_agree(bound, states):
     )
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("case", CASES)
 def test_a_crowd_ends_up_as_forecast(new, random, case):
     rules, character, given = CASES[case]
@@ -93,7 +94,7 @@ def test_the_trigger_follows_the_score_among_others_who_stay_put(new, random):
     with new("ffg die=4").service._transaction(writing=True) as tx:
         for number, fields in enumerate(["morality=80", *others]):
             answer(tx, parse(f"add C{number} {fields}"))
-        for _ in range(CROWD // 2):
+        for _ in range(RETURNS):
             answer(tx, parse("set C0 morality=80 side=light"))
             for _ in range(SESSIONS):
                 for command in ("start", f"do C0 {random.choice(given.steps[0]).do[0]}", "end"):
@@ -110,7 +111,7 @@ def test_the_assumed_trigger_chance_stands_in_for_a_party_of_two(new, random):
     with new("ffg trigger=equal").service._transaction(writing=True) as tx:
         for name in ("Kira", "Dax"):
             answer(tx, parse(f"add {name}"))
-        for _ in range(CROWD // 2):
+        for _ in range(RETURNS):
             for name in ("Kira", "Dax"):
                 answer(tx, parse(f"set {name} morality=60 side=light"))
             for _ in range(SESSIONS):

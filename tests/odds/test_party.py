@@ -11,15 +11,17 @@ from gloam.campaign.view.forecast import ReadPartySubjects
 from gloam.odds import party as party_module
 from gloam.odds.forecast import ForecastRequest
 from gloam.rules.house import playable_rules
+from tests.effort import effort
 from tests.odds.cases import BY_HAND
 from tests.odds.support import exactly, habits, on_the_brink
+
+RUNS = effort(600, 600, quick=300)
 
 
 def reply(gloam, *words):
     return json.loads(gloam("odds", *words, "--json").stdout)
 
 
-@pytest.mark.sampled(0)
 def test_each_line_is_that_characters_own_forecast(new, gloam):
     game = new()
     game.campaign.run("add Kira morality=40\nadd Dax\nadd Tarn npc=true\nadd Bolt force_user=false")
@@ -43,7 +45,7 @@ def test_where_nothing_is_shared_the_estimate_is_what_independence_gives(new, gl
     assert expected[-1] > 0.1
 
 
-def unraised(monkeypatch, game, given, runs=600, **question):
+def unraised(monkeypatch, game, given, runs=RUNS, **question):
     """The party's forecast, with its estimate left as it was drawn even where that is below a line."""
     monkeypatch.setattr(party_module, "_raised", lambda estimates, lines: estimates)
     party = [one.following(given) for one in game.service.ask(ReadPartySubjects())]
@@ -58,9 +60,8 @@ ALONE["an assumed trigger"] = "ffg", "morality=40", habits("assault; theft", tri
 ALONE["by the month"] = "ffg", "morality=33", replace(habits("assault; resolve"), each="month")
 
 
-@pytest.mark.sampled(4)
 @pytest.mark.parametrize("case", ALONE)
-def test_where_one_alone_can_fall_anyone_is_their_line(new, monkeypatch, case):
+def test_where_one_alone_can_fall_anyone_is_their_line(short_waits, new, monkeypatch, case):
     rules, character, given, *others = ALONE[case]
     game = new(rules)
     game(f"add Kira {character}")

@@ -33,11 +33,10 @@ def test_a_simulation_finds_the_same_wait():
     assert wait.midway and wait.mean == pytest.approx(4, abs=2 * wait.mean_error)
 
 
-@pytest.mark.sampled(2)
 @pytest.mark.parametrize(
     "case", ["humanity, an overflow", "marks, there and back", "ffg, a paragon for an evening"]
 )
-def test_a_simulation_agrees_with_the_count(case):
+def test_a_simulation_agrees_with_the_count(short_waits, case):
     exact, played = (report(*CASES[case], sessions=3, simulate=one, runs=600) for one in (False, True))
     assert exact.sessions[-1].reached != exact.sessions[-1].ever | {exact.now.stage: 1}
     for one, other in zip(exact.sessions, played.sessions, strict=True):
@@ -55,7 +54,7 @@ def test_a_stage_that_sometimes_lasts_is_given_both_ways():
 
 
 @pytest.mark.parametrize("stage", ["dark", "grey"])
-def test_a_wish_asks_for_either_chance(stage):
+def test_a_wish_asks_for_either_chance(short_waits, stage):
     rules = subject("marks").rules
     wishes = [parse_wish(f"reckless {stage}{when} within 4 about 50%") for when in ("", " at any point")]
     found = TuningRequest(rules, wishes, parse_vary(rules, ("threshold_per_level=1,2",))).run()

@@ -2,6 +2,7 @@
 
 import pytest
 
+from gloam.odds.forecast import ForecastRequest
 from gloam.odds.habits import ready_made
 from gloam.odds.stepping import forecast
 from gloam.rules.house import example_ids, named_rules
@@ -10,6 +11,7 @@ from tests.odds.support import EVERY_RULES, READY_MADE, chain, report, subject
 SAGA = ("saga", "graded-evil", "heroism-only", "shady-start")
 NO_WAY_BACK = ("slow-reckoning",)  # its roll always comes with more Conflict than the die can show
 NEW = {"battlezone": "knowledge=30 force_sensitive=true", "marks": "level=3"}
+WEAKER = {"battlezone": "knowledge=20 force_sensitive=true", "marks": ""}
 FALLEN = {
     "ffg": "morality=20",
     "d20": "dark_points=60 committed=true",
@@ -33,16 +35,29 @@ def darkest(who):
     return next(stage.name for stage in who.rules.stages if stage.shade == "dark")
 
 
+def whole_forecasts(rules, character):
+    who = subject(rules, character)
+    return [ForecastRequest([who.following(name)], sessions=40).run() for name in READY_MADE]
+
+
+def assert_each_falls_sooner(found):
+    last = found[0].stages[-1].name
+    falls = [sum(one.ever.get(last, 0) for one in course.sessions) for course in found]
+    assert falls == sorted(falls)
+    assert not any(course.simulated for course in found)
+    assert falls[-1] > 10 + falls[0]
+
+
 def after_40(rules, character, name):
     return forecast(chain(rules, character, name), 40, lambda done, total: None)[-1]
 
 
-@pytest.mark.sampled(2)
 @pytest.mark.parametrize("rules", EVERY_RULES)
-def test_the_worse_the_habits_the_likelier_a_fall(rules):
-    character = NEW.get(family(rules), "")
-    dark = darkest(subject(rules, character))
-    chances = [round(after_40(rules, character, name).stage.get(dark, 0), 9) for name in READY_MADE]
+def test_the_worse_the_habits_the_likelier_and_sooner_a_fall(short_waits, rules):
+    found = whole_forecasts(rules, NEW.get(family(rules), ""))
+    assert_each_falls_sooner(found)
+    dark = darkest(subject(rules, NEW.get(family(rules), "")))
+    chances = [round(one.sessions[-1].stage.get(dark, 0), 9) for one in found]
     saintly, careful, reckless, cruel = chances
     assert chances == sorted(chances)
     assert saintly < 0.02 and cruel > 0.95
@@ -52,7 +67,14 @@ def test_the_worse_the_habits_the_likelier_a_fall(rules):
         assert reckless > 0.95
 
 
-@pytest.mark.sampled(5)
+@pytest.mark.parametrize(
+    ("rules", "character"),
+    [(rules, WEAKER[family(rules)]) for rules in EVERY_RULES if family(rules) in WEAKER],
+)
+def test_worse_habits_bring_a_weaker_character_down_sooner_too(short_waits, rules, character):
+    assert_each_falls_sooner(whole_forecasts(rules, character))
+
+
 @pytest.mark.parametrize("rules", [rules for rules in EVERY_RULES if rules not in FOR_GOOD])
 def test_the_good_take_the_way_back_and_the_cruel_do_not(rules):
     character = FALLEN[family(rules)]

@@ -86,13 +86,11 @@ def assert_shortcuts_change_nothing(bound, sessions):
     assert_same_sessions(forecast(Chain(bound), sessions), whole)
 
 
-@pytest.mark.sampled(9)
 @pytest.mark.parametrize("case", BY_HAND)
 def test_shortcuts_change_nothing(case):
-    assert_shortcuts_change_nothing(planned(*BY_HAND[case]), 6)
+    assert_shortcuts_change_nothing(planned(*BY_HAND[case]), effort(6, 6, quick=3))
 
 
-@pytest.mark.sampled(3)
 @pytest.mark.parametrize("rules", WORLDS)
 @settings(max_examples=effort(80, 800, quick=20))
 @given(data=st.data(), under_way=st.booleans())
@@ -137,7 +135,6 @@ def test_only_the_balance_of_marks_is_kept_unless_a_move_spends_them():
     assert len(both.scores) > 20 * 20
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("case", ["ffg, careful", "d20, cruel", "marks, caps", "deep-water, careful"])
 def test_plain_python_and_numpy_step_alike(monkeypatch, case):
     monkeypatch.setattr("gloam.odds.stepping.NUMPY_PAYS", 10**18)

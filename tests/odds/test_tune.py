@@ -5,11 +5,13 @@ import shutil
 
 import pytest
 
+from gloam.odds import tuning
 from gloam.odds.habits import ready_made
 from gloam.odds.stepping import forecast
 from gloam.odds.tuning import TuningRequest
 from gloam.odds.wishes import parse_vary, parse_wish
 from gloam.rules.house import playable_rules
+from tests.effort import effort
 from tests.odds.support import WORKLOADS, chain, exactly, report, subject
 
 RECKLESS, CAREFUL = "reckless dark within 12 about 50%", "careful dark within 12 at most 1%"
@@ -34,9 +36,9 @@ def test_the_command_lists_every_candidate_with_the_best_first(gloam):
     assert misses == pytest.approx(sorted(misses), abs=1e-9)
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("house", playable_rules(), ids=lambda house: house.name)
-def test_without_vary_it_finds_settings_that_matter_and_agrees_with_a_forecast(house):
+def test_without_vary_it_finds_settings_that_matter_and_agrees_with_a_forecast(monkeypatch, house):
+    monkeypatch.setattr(tuning, "USUAL_SETTINGS", effort(2, 2, quick=1))  # each multiplies the candidates
     rules = house.build()
     stage = "insane" if house.name == "sanity" else rules.stages[-1].name
     within = {"sanity": 1, "marks": 2, "d6": 2, "saga": 3, "force-alignment": 5}.get(house.name, 9)
@@ -48,9 +50,8 @@ def test_without_vary_it_finds_settings_that_matter_and_agrees_with_a_forecast(h
         assert one.chances == exactly([forecast(counted, within)[-1].ever.get(stage, 0)]), words
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("stage", ["dark", "light", "paragon"])
-def test_starts_in_any_stage_share_one_chain_and_stay_exact(stage):
+def test_starts_in_any_stage_share_one_chain_and_stay_exact(short_waits, stage):
     for one in searched("ffg", [f"careful {stage} within 5 at least 1%"], "start=1..100:11").candidates:
         rules = f"ffg start={one.settings['start']}"
         last = report(rules, "", ready_made(subject(rules).rules, "careful"), sessions=5).sessions[-1]
@@ -132,8 +133,8 @@ def test_bad_input_names_its_cause(gloam, words, code, cause):
 
 
 def test_a_start_off_the_scale_is_no_candidate_and_the_verdict_says_whom_a_start_bears_on():
-    tuning = searched("humanity", ["reckless lost within 12 at most 0%"], "meters.humanity.start=9..11")
-    assert [one.settings["meters.humanity.start"] for one in tuning.candidates] == [10, 9]
-    assert [one.why for one in tuning.skipped] == ["Humanity cannot begin at 11."]
-    assert "“Meters, Humanity, Start” for new characters only" in tuning.verdict
+    found = searched("humanity", ["reckless lost within 12 at most 0%"], "meters.humanity.start=9..11")
+    assert [one.settings["meters.humanity.start"] for one in found.candidates] == [10, 9]
+    assert [one.why for one in found.skipped] == ["Humanity cannot begin at 11."]
+    assert "“Meters, Humanity, Start” for new characters only" in found.verdict
     assert "new characters" not in searched("ffg", [RECKLESS], "die=6..8").verdict

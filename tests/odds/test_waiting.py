@@ -7,7 +7,6 @@ from tests.odds.cases import CASES
 from tests.odds.support import chain, exactly, habits, report, workload
 
 
-@pytest.mark.sampled(3)
 @pytest.mark.parametrize(
     ("case", "stage"),
     [

@@ -23,7 +23,6 @@ def worker():
         yield started
 
 
-@pytest.mark.sampled(4)
 @pytest.mark.parametrize("house", playable_rules(), ids=lambda house: house.name)
 def test_a_request_needs_nothing_of_the_campaign_once_it_is_built(worker, tmp_path, house):
     with CampaignService.create_demo(tmp_path / "demo.gloam", house) as service:

@@ -15,8 +15,8 @@ from gloam.odds.report import QUANTILES, SLACK, Session, Spread, Wait
 
 NUMPY_PAYS = 2_500_000  # multiplications from which NumPy saves more than its import costs
 # Where a future can end up, beside the nodes: at the stage, shut out of it, or past the nodes counted.
-# A row also carries the game sessions spent on the way.
-ARRIVED, SHUT_OUT, STRAYED, TIME = -1, -2, -3, -4
+# A row also carries the mean game sessions spent on the way, and a solved one the longest mean from any node.
+ARRIVED, SHUT_OUT, STRAYED, TIME, LONGEST = -1, -2, -3, -4, -5
 WIDTHS = (500, 2_000, 8_000)  # nodes counted, in ever wider tries, for a score that has no end
 NEGLIGIBLE = 1e-15
 LONGEST_MEDIAN = 1_000
@@ -151,7 +151,9 @@ def _wait(chain: Chain, goal: set[int], chances: Sequence[float], thorough: bool
     widths, share = (WIDTHS, 3) if thorough else (WIDTHS[:2], chain.plan.outlook.patience)
     most = chain.effort.spent + int(share * limits.QUICK_WORK)
     comes, rows, ends = _absorption(chain, goal, widths, most)
-    if median is None and ends.get(ARRIVED, 0.0) >= 0.5 - SLACK:
+    # The mean is at most n + P(still waiting after n) × the longest mean, which can rule out a median by n.
+    is_late = bool(ends) and ends[TIME] > LONGEST_MEDIAN + 0.501 * ends[LONGEST]
+    if median is None and ends.get(ARRIVED, 0.0) >= 0.5 - SLACK and not is_late:
         median = _median(rows)
     seen = any(chances) or any(ARRIVED in row for row in rows.values())
     looked = max(len(chances), _sessions_covered(rows)) if comes == "unknown" and not seen else None
@@ -230,16 +232,15 @@ def _solve(given: dict[int, Row], effort: Effort, most: int) -> Row:
     for node, row in rows.items():
         for target in row:
             sources[target].add(node)
-    done = set()
+    done: dict[int, list[tuple[int, float]]] = {}  # where each eliminated node leads
     for node in reversed(list(rows)[1:]):
         row = rows.pop(node)
-        done.add(node)
         row.pop(node, None)
         leaving = sum(chance for target, chance in row.items() if target != TIME)
-        onward = (
+        onward = done[node] = (
             [(target, chance / leaving) for target, chance in row.items()] if leaving else [(SHUT_OUT, 1.0)]
         )
-        before = sources.pop(node) - done
+        before = [source for source in sources.pop(node) if source not in done]
         effort.spent += len(before) * len(onward) // 2
         if effort.spent > most:
             raise limits.TooManyStates
@@ -249,8 +250,11 @@ def _solve(given: dict[int, Row], effort: Effort, most: int) -> Row:
             for target, chance in onward:
                 into[target] = held(target, 0.0) + share * chance
         for target, _ in onward:
-            sources[target] |= before
-    return rows[START]
+            sources[target].update(before)
+    times = {TIME: 1.0}
+    for node, onward in reversed(done.items()):
+        times[node] = sum([chance * times.get(target, 0.0) for target, chance in onward])
+    return rows[START] | {LONGEST: max(times.values())}
 
 
 def _without_dead_ends(rows: dict[int, Row]) -> dict[int, Row]:

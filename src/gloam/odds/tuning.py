@@ -145,13 +145,18 @@ class _Search:
                 break
         return chosen or dict([*tries.items()][:USUAL_SETTINGS])
 
-    def _matters(self, path: str, values: list[Value]) -> bool:
-        allowed = []
+    def _allowed(self, path: str, values: list[Value]) -> Iterator[AnyRules]:
         for value in values:
             with suppress(Refusal):
-                allowed.append(self.rules.changed(nested({path: value})).checked())
-        with _unless_refused(), suppress(IndexError):
-            (low,), (high,) = (self.chances([allowed[end]], plain=True) for end in (0, -1))
+                yield self.rules.changed(nested({path: value})).checked()
+
+    def _matters(self, path: str, values: list[Value]) -> bool:
+        """Whether the lowest and the highest value that the rules allow give different chances."""
+        ends = [next(self._allowed(path, order), None) for order in (values, values[::-1])]
+        if not (allowed := [rules for rules in ends if rules]):
+            return False
+        with _unless_refused():
+            low, high = (self.chances([rules], plain=True)[0] for rules in allowed)
             return any(abs(one - other) > 1e-6 for one, other in zip(low, high, strict=True))
         return False
 
