@@ -10,8 +10,23 @@ from check import PROGRAMS
 from tests.web.screens import LAPTOP, Screen
 
 PACKAGES = {"chromium": "chromium-headless-shell", "firefox": "firefox-esr"}
-# Playwright's taps do not reach a frame that Firefox runs in a process of its own.
-ONE_PROCESS = {"fission.webContentIsolationStrategy": 0}
+FIREFOX_PREFERENCES = {
+    # Playwright's taps do not reach a frame that Firefox runs in a process of its own.
+    "fission.webContentIsolationStrategy": 0,
+    "ui.prefersReducedMotion": 1,
+    "layout.frame_rate": 30,
+    "ui.caretBlinkTime": 0,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "dom.ipc.processCount": 1,
+    "dom.ipc.keepProcessesAlive.web": 1,
+    "extensions.webextensions.remote": False,
+    "places.history.enabled": False,
+    "browser.sessionstore.interval": 3600000,
+    "browser.cache.disk.enable": False,
+    "browser.chrome.site_icons": False,
+    "accessibility.force_disabled": 1,
+    "toolkit.telemetry.enabled": False,
+}
 
 
 def launch(playwright, name="chromium", *options):
@@ -19,7 +34,7 @@ def launch(playwright, name="chromium", *options):
     path = next(filter(None, map(shutil.which, PROGRAMS[PACKAGES[name]])), None)
     channel = "moz-firefox" if path and name == "firefox" else None
     return getattr(playwright, name).launch(
-        executable_path=path, channel=channel, args=options, firefox_user_prefs=ONE_PROCESS
+        executable_path=path, channel=channel, args=options, firefox_user_prefs=FIREFOX_PREFERENCES
     )
 
 
