@@ -107,7 +107,7 @@ def age(screen):
     """Takes from Chromium what the older browsers lack. What it cannot parse, it drops as they do."""
 
     def garbled(route):
-        css = stylesheets()[route.request.url.rpartition("/")[2]]
+        css = route.fetch().text()
         for newer in (*NEWER_SELECTORS, "dvh", "anywhere"):
             css = css.replace(newer, re.sub("[a-z]+", "unknown", newer))
         route.fulfill(body=css, content_type="text/css")

@@ -135,3 +135,14 @@ def test_a_garbled_form_gets_a_message(game, serve, path, form):
 def test_a_form_past_the_limit_is_refused(game, serve):
     response = act(serve(game).seat(), "do Kira lie", note="n" * 1_000_000)
     assert response.status_code == 413 and "over 1 MB" in response.text
+
+
+def test_a_browser_keeps_a_static_file_only_while_it_is_unchanged(serve):
+    client = serve().client()
+    first = client.get("/static/bundle.js")
+    assert first.headers["Cache-Control"] == "no-cache"
+    assert client.get("/static/roster.js").text in first.text
+    for kept, status in ((first.headers["ETag"], 304), (f"W/{first.headers['ETag']}", 304), ('"older"', 200)):
+        assert client.get("/static/bundle.js", headers={"If-None-Match": kept}).status_code == status
+    for missing in ("nothing.js", "htmx", "%2e%2e/app.py"):
+        assert client.get(f"/static/{missing}").status_code == 404

@@ -1,23 +1,19 @@
 """The application: every route, behind the guard, and how a refusal is shown."""
 
 import asyncio
-import mimetypes
 import sys
 from importlib import import_module
-from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, Response
-from starlette.routing import Mount
-from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from gloam.campaign.shown import Outdated
 from gloam.engine.refusal import Misuse, Refusal
 from gloam.ledger.errors import FileError
-from gloam.web import api
+from gloam.web import api, static_files
 from gloam.web.context import swapped_into
 from gloam.web.network.fairness import TooFast
 from gloam.web.network.guard import Guard, TooLarge
@@ -29,8 +25,6 @@ FEATURES = (
     "awards club manual tabletops"
 )
 ROUTES = [one for name in FEATURES.split() for one in import_module(f"gloam.web.{name}.routes").ROUTES]
-# Python would ask Windows's registry, where a script is often text/plain, which browsers refuse to run.
-MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def status_of(refusal: Refusal) -> int:
@@ -73,14 +67,8 @@ async def _refused(request: Request, error: Exception) -> Response:
 
 
 def _app(server: Server) -> ASGIApp:
-    for suffix, media_type in MEDIA_TYPES.items():
-        mimetypes.add_type(media_type, suffix)
     app = Starlette(
-        routes=[
-            *api.ROUTES,
-            *ROUTES,
-            Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
-        ],
+        routes=[*static_files.ROUTES, *api.ROUTES, *ROUTES],
         exception_handlers=dict.fromkeys((Refusal, HTTPException, ClientDisconnect), _refused),
     )
     app.state.server = server
