@@ -9,7 +9,6 @@ import atexit
 import ctypes
 import gc
 import json
-import mimetypes
 import os
 import pkgutil
 import socket
@@ -125,7 +124,6 @@ def _warm_up():
     from gloam.rules.house import named_rules
     from gloam.web.table.view import table_parts
 
-    mimetypes.init()
     with (
         TemporaryDirectory() as folder,
         CampaignService.create_demo(Path(folder, "demo.gloam"), named_rules("ffg")) as service,
