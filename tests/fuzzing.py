@@ -32,6 +32,7 @@ from gloam.rules.catalogue import PRESETS, default_rules
 from gloam.rules.house import named_rules, parse_house_rules
 from gloam.rules.track.arguments import DiceAmount, most
 from gloam.rules.track.forecasting import sample_acts
+from tests.effort import effort
 from tests.exchange.samples import bring, import_history
 from tests.exchange.test_other_games import EXPECTED, FILES, GAMES
 from tests.rules.invented import check_ways_agree, invented
@@ -185,7 +186,7 @@ SEEDS = {
         "if loss: refuse no\n\nscale.near += 1; others: darkness += margin\n\n"
         "1-2 Horns; darkness += 1\n3+: Tail"
     ],
-    grammar: ["".join(Random(seed).choices(ascii_letters, k=600)) for seed in range(12)],
+    grammar: ["".join(Random(seed).choices(ascii_letters, k=600)) for seed in range(effort(12, 12, quick=3))],
     tracks: [*texts("*.toml", PRESETS), *texts("*.toml", ROOT / "tests/rules/tracks")],
     habits: texts("*.toml", ROOT / "tests/odds/workloads"),
     wishes: [

@@ -157,11 +157,14 @@ def chances(rule, me, *, merges, most=None):
 
 
 def check_ways_agree(rules, rng, moves=6):
-    """A move ends the same with its working, without it, with falls merged, and with a row renamed."""
+    """A move ends the same with its working, without it, with falls merged, and with a row renamed.
+
+    Returns how many moves were compared, since those that are refused are not.
+    """
     s = rules.settings
     table = rng.choice([*VALUED, "procedures", "tables"])
     twin = type(rules)(renamed(s, table, rng.choice([*getattr(s, table)]), "other")).checked()
-    me, other = rules.create({}), twin.create({})
+    me, other, compared = rules.create({}), twin.create({}), 0
     for seed in range(moves):
         act = rng.choice([*sample_acts(s).values()])
         if question := rules.pending(me):
@@ -177,3 +180,5 @@ def check_ways_agree(rules, rng, moves=6):
             assert json.encode(shown) == json.encode(quiet)
             me, other = shown, rule(Turn(SeededDice(seed), None), other, twin)
             assert rules.score(me) == twin.score(other)
+            compared += 1
+    return compared

@@ -385,7 +385,6 @@ CASES = {
 }
 
 
-@pytest.mark.sampled(12)
 @pytest.mark.parametrize("case", CASES)
 def test_case(new, case):
     rules, script = CASES[case].split("\n", 1)

@@ -60,7 +60,6 @@ def test_a_track_that_is_now_refused_plays_on_as_it_did(released):
     assert mistake((FOLDER / "misplays.toml").read_text(encoding="utf-8"))
 
 
-@pytest.mark.sampled(1)
 @pytest.mark.parametrize("file", PRESETS, ids=lambda file: file.stem)
 def test_the_new_edition_keeps_every_number_and_can_be_undone(released, file):
     game = released(file)

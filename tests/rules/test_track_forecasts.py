@@ -61,7 +61,6 @@ def test_a_long_forecast_is_not_taken_for_a_runaway(new, gloam):
     assert sum(reply["sessions"][-1]["stage"].values()) == pytest.approx(1)
 
 
-@pytest.mark.sampled(0)
 def test_slow_formulas_cannot_stall_a_forecast(new, gloam, tmp_path):
     slow = "".join(f"stages.s{number} = '{LONG} + 9'\n" for number in range(19))
     new(written(tmp_path, f"{SMALL}{slow}deeds.doom = '1d100'"))("add Kira")

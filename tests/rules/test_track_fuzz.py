@@ -3,6 +3,7 @@
 import copy
 import tomllib
 from contextlib import suppress
+from functools import cache
 from random import Random
 
 import tomlkit
@@ -20,16 +21,22 @@ from tests.rules.invented import check_ways_agree, invented
 from tests.rules.test_track import HONOUR
 from tests.support import new_game
 
-TRACKS = [HONOUR, *(template(named_rules(name).build(), "track") for name in ("saga", "d6", "deep-water"))]
-HOUSES = [
-    *(example.text for example in examples()),
-    *(template(house.build(), house.base) for house in playable_rules()),
-]
 ODD_VALUES = (
     *(0, 1, -1, 7, 1000, 10**6, -(10**6), 10**7, True, False, 1.5, float("nan"), "", "none", "no", "é ß"),
     *("1d6", "-2d4", "1-3", "5+", "1 / 0", "roll", "gain", "{", "{1}", [], [1, 2], ["a"], {}, {"a": 1}),
 )
 ODD_KEYS = ("", "a-", "_a", "a.b", "ß", "İ", "ﬁ", "9", "min", "true", "npc", "dice", "__class__", "X Y")
+
+
+@cache
+def tracks():
+    return [HONOUR, *(template(named_rules(name).build(), "track") for name in ("saga", "d6", "deep-water"))]
+
+
+@cache
+def all_files():
+    templates = (template(house.layered(), house.base) for house in playable_rules())
+    return [*tracks(), *(example.text for example in examples()), *templates]
 
 
 def _places(table):
@@ -70,10 +77,11 @@ def _inline(value):
 
 def accepted(rng, texts):
     """The first mutation that reads."""
-    while True:
+    for _ in range(200):
         text = mutated(rng, rng.choice(texts))
         with suppress(Refusal):
             return text, parse_house_rules(text, "house.toml")
+    raise AssertionError("Every mutation was refused.")
 
 
 def play(rng, folder, text):
@@ -90,7 +98,7 @@ def play(rng, folder, text):
                 made += words[0] == "do"
             game("show")
         with suppress(Refusal):
-            game(f"rules --file {written(folder, accepted(rng, TRACKS)[0])}")
+            game(f"rules --file {written(folder, accepted(rng, tracks())[0])}")
         assert game("show")["ok"] and game("log")["ok"] and game("verify")["ok"]
     return made
 
@@ -98,18 +106,18 @@ def play(rng, folder, text):
 SEEDS = st.integers(0, 2**32).map(Random)
 
 
-@settings(max_examples=effort(150, 600, quick=20))
+@settings(max_examples=effort(150, 600, quick=10))
 @given(SEEDS)
 def test_rules_that_are_accepted_survive_their_template(rng):
-    _, house = accepted(rng, TRACKS + HOUSES)
+    _, house = accepted(rng, all_files())
     rules = house.build()
     assert built(template(rules, house.base)).settings == rules.settings
 
 
 def test_a_track_that_is_accepted_can_be_played(tmp_path):
     made = []
-    for seed in range(effort(40, 200, quick=8)):
-        text, house = accepted(rng := Random(seed), TRACKS)
+    for seed in range(effort(40, 200, quick=4)):
+        text, house = accepted(rng := Random(seed), tracks())
         rules = house.build()
         hash(rules.create({}))
         habits = rules.habits().values()
@@ -122,20 +130,27 @@ def test_a_track_that_is_accepted_can_be_played(tmp_path):
 
 
 def test_an_invented_track_plays_one_way_and_verifies(tmp_path, effort):
-    count, made = effort(12, 500), []
+    count, compared, made = effort(12, 500, quick=3), 0, []
     for seed in range(count):
         text = invented(rng := Random(seed))
-        check_ways_agree(built(text), rng)
+        compared += check_ways_agree(built(text), rng)
         (folder := tmp_path / str(seed)).mkdir()
         made.append(play(rng, folder, text))
-    assert sum(made) > 2 * count, made
+    assert compared > 3 * count and sum(made) > 2 * count, (compared, made)
 
 
-@settings(max_examples=effort(300, 3_000, quick=50))
-@given(st.sampled_from(TRACKS + HOUSES), st.integers(0, 9_999), st.integers(0, 9), st.text(max_size=4))
-def test_damaged_text_is_read_or_refused(text, place, length, noise):
-    place %= len(text)
-    try:
-        parse_house_rules(text[:place] + noise + text[place + length :], "house.toml")
-    except Refusal as refusal:
-        assert refusal.message.startswith("house.toml: ")
+def test_damaged_text_is_read_or_refused():
+    refusals = []
+
+    @settings(max_examples=effort(300, 3_000, quick=20))
+    @given(SEEDS, st.text(max_size=4))
+    def read(rng, noise):
+        text = rng.choice(all_files())
+        place = rng.randrange(len(text))
+        try:
+            parse_house_rules(text[:place] + noise + text[place + rng.randrange(10) :], "house.toml")
+        except Refusal as refusal:
+            refusals.append(refusal.message)
+
+    read()
+    assert refusals and [one for one in refusals if not one.startswith("house.toml: ")] == []
