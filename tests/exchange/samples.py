@@ -11,10 +11,9 @@ from gloam import Refusal
 from gloam.campaign.request import Request
 from gloam.engine import limits
 from gloam.exchange.exporting import Export, write_export
-from gloam.exchange.history import open_log, read_log
+from gloam.exchange.history import Choices, LogSheet
 from gloam.exchange.importing import read_party
 from gloam.exchange.reading.contents import Upload
-from gloam.exchange.reading.log_sheet import Choices
 from tests.support import as_json
 
 
@@ -228,5 +227,5 @@ VAST = {
 
 
 def import_history(service, upload, options=None, choices=None):
-    action = read_log(open_log(service, upload, choices or Choices()))
+    action = LogSheet(service, upload, choices or Choices()).action()
     return service.execute(Request.of(action, **options or {}))

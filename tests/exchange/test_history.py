@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from gloam import Refusal
 from gloam.engine.dates import read_day
+from gloam.exchange.history import Choices
 from gloam.exchange.reading.contents import Upload
-from gloam.exchange.reading.log_sheet import Choices
 from tests.exchange.samples import import_history, xlsx
 from tests.support import as_json, forecast
 

@@ -7,9 +7,8 @@ from random import Random
 import pytest
 
 from gloam.campaign.actor import AUDIENCE
-from gloam.exchange.history import open_if_log
+from gloam.exchange.history import Choices, open_if_log
 from gloam.exchange.reading.contents import Upload
-from gloam.exchange.reading.log_sheet import Choices
 from tests.exchange.made_up_logs import GAMES, HIDDEN, Layout, play
 from tests.exchange.samples import exported, xlsx
 from tests.exchange.test_history import arc, bring, refused

@@ -7,10 +7,9 @@ import pytest
 from gloam.campaign.request import Request
 from gloam.campaign.service import CampaignService
 from gloam.campaign.storage.archive import restore_export
-from gloam.exchange.history import open_log, read_log
+from gloam.exchange.history import Choices, LogSheet
 from gloam.exchange.importing import read_party
 from gloam.exchange.reading.contents import Upload
-from gloam.exchange.reading.log_sheet import Choices
 from tests.exchange.samples import exported
 from tests.exchange.test_history import arc, bring, refused
 from tests.support import Game
@@ -44,7 +43,7 @@ def test_one_undo_takes_back_a_whole_log_and_one_redo_restores_it(game):
 def test_an_import_under_a_key_is_made_once(game):
     log = Upload("old.csv", b"Session,Character,Deed\n1,Oona,Lie")
     readers = {
-        "log": lambda: read_log(open_log(game.service, log, Choices(add=True))),
+        "log": lambda: LogSheet(game.service, log, Choices(add=True)).action(),
         "party": lambda: read_party(game.service, [Upload("a", b"name\nVex")], update=False, encoding=None),
     }
     for key, read in readers.items():

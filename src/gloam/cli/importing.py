@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import Any, cast
 
 import click
-from msgspec import structs
 
-from gloam.campaign.imports.log import LogImported
 from gloam.campaign.imports.party import Imported
 from gloam.campaign.request import CHANGING, Request
 from gloam.campaign.service import CampaignService
@@ -20,10 +18,8 @@ from gloam.engine.dates import ORDERS
 from gloam.engine.lines import join_words
 from gloam.engine.refusal import Misuse, Refusal, quoted
 from gloam.engine.words import listing
-from gloam.exchange.history import open_if_log, open_log, read_log
 from gloam.exchange.importing import read_party
 from gloam.exchange.reading.contents import Upload
-from gloam.exchange.reading.log_sheet import Choices
 from gloam.rules.files import read_bytes
 
 
@@ -75,29 +71,33 @@ def _pairs(context: click.Context, option: click.Parameter, given: tuple[str, ..
     type=click.Choice(["skip", "append"], case_sensitive=False),
     help="With --history: leave out rows that differ from an earlier import, or play them as another log.",
 )
-def import_command(files: tuple[str, ...], update: bool, history: bool, **flags: Any) -> None:
+def import_command(
+    files: tuple[str, ...], update: bool, history: bool, encoding: str | None, **flags: Any
+) -> None:
     """Bring in characters, or with --history a table's old log, as one change that `undo` takes back.
 
     It reads Foundry actors and actors.db, files from Roll20, OggDude's generator, Hyperdrive, sw5e.com, D&D
     Beyond, The Dhole's House and Progeny, and a party sheet in CSV, xlsx or ods with a name column.
     """
-    choices = Choices(**{name: flags.pop(name) for name in Choices.__struct_fields__})
+    choices = {name: flags.pop(name) for name in ("add", "columns", "words", "dates", "overlap")}
     options = read_options(given_options(flags))
     if history and (update or files[1:]):
         raise Misuse("--history takes one file, and no --update.")
-    if not history and choices != Choices(encoding=choices.encoding):
+    if not history and any(choices.values()):
         raise Misuse("--add, --column, --read, --dates and --overlap go with --history.")
     with open_campaign() as service:
         uploads = [Upload(file, read_bytes(Path(file), limits.FILE_BYTES)) for file in files]
         if history:
-            _import_history(service, uploads[0], options, choices)
+            _import_history(service, uploads[0], options, choices | {"encoding": encoding})
             return
         try:
-            action = read_party(service, uploads, update=update, encoding=choices.encoding)
+            action = read_party(service, uploads, update=update, encoding=encoding)
             imported = cast(Imported, service.execute(Request.of(action, **options)))
         except Refusal as refusal:
+            from gloam.exchange.history import Choices, open_if_log
+
             unexplained = refusal.code in ("exists", "bad-file") and "--history" not in refusal.message
-            if unexplained and open_if_log(service, uploads[0], choices):
+            if unexplained and open_if_log(service, uploads[0], Choices(encoding=encoding)):
                 refusal.message = f"{refusal.message} If it is a table's old log, use --history."
             raise
     if not wants_json():
@@ -108,11 +108,15 @@ def import_command(files: tuple[str, ...], update: bool, history: bool, **flags:
 
 
 def _import_history(
-    service: CampaignService, upload: Upload, options: dict[str, Any], choices: Choices
+    service: CampaignService, upload: Upload, options: dict[str, Any], choices: dict[str, Any]
 ) -> None:
+    # These are slow to load, and a party's import does not need them.
+    from gloam.campaign.imports.log import LogImported
+    from gloam.exchange.history import Choices, LogSheet
+
     try:
         with progress_bar("Playing") as progress:
-            request = Request.of(read_log(open_log(service, upload, choices)), **options)
+            request = Request.of(LogSheet(service, upload, Choices(**choices)).action(), **options)
             imported = cast(LogImported, service.execute(request, progress=progress))
     except Refusal as refusal:
         if not (option := refusal.details.get("option")):
@@ -123,7 +127,7 @@ def _import_history(
             raise
         say(refusal.message, err=True)
         dates = click.prompt("Which is it", type=click.Choice(ORDERS, case_sensitive=False), err=True)
-        return _import_history(service, upload, options, structs.replace(choices, dates=dates))
+        return _import_history(service, upload, options, choices | {"dates": dates})
     if not wants_json():
         read = [f"{one.column}: {one.meaning}" for one in imported.columns if one.role != "ignore"]
         _list("Columns, which --column can change:", read)

@@ -1,6 +1,7 @@
 """From character files and party sheets to the action that imports them."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from gloam.campaign.imports.party import CharacterData, ImportParty, some_of
 from gloam.campaign.names import checked_name
@@ -9,9 +10,9 @@ from gloam.campaign.view.standing import ReadOverview
 from gloam.engine import limits
 from gloam.engine.refusal import Misuse, Refusal, TooMuch, printable, refused_within
 from gloam.engine.words import fold
-from gloam.exchange.reading.contents import Upload, bad_file, game_of
+from gloam.exchange.reading.contents import Upload, bad_file, check_game, game_of
 from gloam.exchange.reading.headings import NAME
-from gloam.exchange.reading.recognise import read_upload
+from gloam.exchange.reading.recognise import load, read_characters
 
 
 def read_party(
@@ -21,15 +22,19 @@ def read_party(
         raise Misuse("Give at least one file to import.")
     now, files = service.ask(ReadOverview()), tuple(upload.shown_name for upload in uploads)
     characters, left = list[CharacterData](), list[tuple[str, str]]()
+    is_saga = game_of(now.rules) == "saga"  # whose published characters have scores past the scale
     for file, upload in zip(files, uploads, strict=True):
         with refused_within(file, file=file):
-            contents = read_upload(upload, now.rules, now.rules_name, encoding)
-        for found in contents.characters:
-            found.file, found.format = file, contents.format
-            if game_of(now.rules) == "saga":  # published characters have scores past the end of the scale
-                found.capped = ("score",)
-        characters += contents.characters
-        left += ((file, remark) for remark in contents.left)
+            for contents in read_characters(load(upload, encoding), now.rules, now.rules_name):
+                check_game(contents, now.rules, now.rules_name)
+                for found in contents.characters:
+                    found.file, found.format = file, contents.format
+                    if contents.game:
+                        found.name = found.name.strip() or PurePath(upload.name).stem
+                    if is_saga:
+                        found.capped = ("score",)
+                characters += contents.characters
+                left += ((file, remark) for remark in contents.left)
     if not characters:
         why = f" Gloam left {some_of([remark for _, remark in left])}." if left else ""
         raise bad_file(f"There is no character in {some_of(files)}.{why} Check the file.")

@@ -12,9 +12,8 @@ from gloam.engine.ruleset import AnyRules
 from gloam.engine.words import nearest
 from gloam.exchange.reading import foundry, star_wars
 from gloam.exchange.reading.actors import Actor, is_actor
-from gloam.exchange.reading.contents import Contents, Upload, bad_file, check_game, game_of
+from gloam.exchange.reading.contents import Contents, Upload, bad_file, check_game, check_size, game_of
 from gloam.exchange.reading.documents import dig, json_values
-from gloam.exchange.reading.recognise import check_size
 from gloam.rules.files import decode
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from gloam.campaign.imports.party import IN_PLAY, some_of
+from gloam.campaign.imports.party import IN_PLAY
 from gloam.campaign.imports.rehearsal import Rehearsal
 from gloam.campaign.imports.repeats import Ids
 from gloam.campaign.imports.rows import Log, LogRow
@@ -19,18 +19,18 @@ TABLE_WORDS = ("", "table", "party", "the party", "group", "all", "everyone")
 
 
 def find_characters(rehearsal: Rehearsal, log: Log, next_id: int) -> tuple[Ids, list[str]]:
-    """Whom each row names, and who was added. A name must be whole, since a prefix could be another's."""
+    """Returns the ids behind each cell of names, and who was added. A prefix matches no name."""
     world, added = rehearsal.world, list[str]()
     rows = [row for session in log.sessions for row in session.rows]
     names: dict[str, list[str]] = {}
     missing: dict[str, tuple[str, LogRow]] = {}
-    known = {_bare(one.name): one.name for one in world.everyone()}
+    known = {_loosely(one.name): one.name for one in world.everyone()}
     first_rows = {row.who: row for row in reversed(rows)}
-    for who, row in sorted(first_rows.items(), key=lambda pair: _bare(pair[0]) != fold(pair[0])):
+    for who, row in sorted(first_rows.items(), key=lambda pair: _loosely(pair[0]) != fold(pair[0])):
         whole = world.named(who) or fold(who) in (*TABLE_WORDS, *log.names)
         pieces = [who] if whole else re.split(r"\s*(?:[,;&+/]|\band\b)\s*", who)[: limits.ITEMS]
         given = [log.names.get(fold(piece), piece) for piece in pieces]
-        given = [name if world.named(name) else known.setdefault(_bare(name), name) for name in given]
+        given = [name if world.named(name) else known.setdefault(_loosely(name), name) for name in given]
         names[who] = [name for name in given if world.named(name) or fold(name) not in TABLE_WORDS]
         missing |= {fold(name): (name, row) for name in names[who] if not world.named(name)}
     if len(missing) > limits.CHARACTERS:
@@ -51,19 +51,9 @@ def find_characters(rehearsal: Rehearsal, log: Log, next_id: int) -> tuple[Ids, 
     return {who: tuple(dict.fromkeys(one.id for one in some)) for who, some in members.items()}, added
 
 
-def _bare(name: str) -> str:
-    """A full stop after a name, or full-width letters, make no second character."""
+def _loosely(name: str) -> str:
+    """Folds a name, and also ignores a closing full stop and the width of its letters."""
     return fold(unicodedata.normalize("NFKC", name)).rstrip(".:")
-
-
-def assumed_numbers(world: World, added: list[str]) -> list[str]:
-    """A log moves the counters, but gives a newcomer no number such as Wisdom."""
-    rules, names = world.rules, dict[str, list[str]]()
-    for member in filter(None, map(world.named, added)):
-        fields = (one for one in rules.deciding_fields(member.state) if not rules.fields[one].kind.counter)
-        if numbers := ", ".join(f"{rules.labels[one]} {getattr(member.state, one)}" for one in fields):
-            names.setdefault(numbers, []).append(member.name)
-    return [f"{some_of(some)}: not found, and so assumed: {numbers}" for numbers, some in names.items()]
 
 
 def _unknown(world: World, name: str) -> Refusal:

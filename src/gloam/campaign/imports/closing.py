@@ -88,7 +88,7 @@ class Closing:
                 raise row.place.blame(refusal) from None
 
     def close(self) -> None:
-        """Between game sessions there is no `end` to roll in, so what came of a roll is set."""
+        """Ends the game session. For rows played between two, it sets what came of their rolls instead."""
         rehearsal, world, rolls = self.rehearsal, self.rehearsal.world, {}
         for character, outcomes in self.outcomes.items():
             if roll := self._settle(character, outcomes):
@@ -103,7 +103,7 @@ class Closing:
         for one in skipped:
             if held := [f"{label(name)} {n}" for name in self.settled if (n := getattr(one.state, name))]:
                 lacks = f"{one.name} has no closing roll or score in game session {world.clock.session}"
-                rehearsal.remarks[f"{lacks}, and keeps {listing(held)}."] = None
+                rehearsal.remarks.append(f"{lacks}, and keeps {listing(held)}.")
         hands = {character: Hand(roll.dice) for character, roll in rolls.items()}
         end = commands.End(tuple(one.id for one in skipped))
         step = rehearsal.attempt(end, lambda who, die: hands[who](who, die) if who in hands else None)
@@ -115,12 +115,12 @@ class Closing:
         rolls = list({one.dice: one for one in outcomes if one.dice}.values())
         if rolls[1:]:
             cause = f"{member.name} has another closing roll in this game session, in {rolls[0].row.place}."
-            raise rolls[1].row.place.blame(Refusal("ambiguous", f"{cause} Keep one, or number them apart."))
-        row, score = self._score(rules.score(member.state), outcomes)
+            raise rolls[1].row.ambiguous(f"{cause} Keep one, or number them apart.")
+        row, score = self._score_by_sheet(rules.score(member.state), outcomes)
         try:
             if rolls:
                 due = not member.retired and self.is_due(member.state)
-                by_rules = self._rolled(member.state, rolls[0], score, is_due=due)
+                by_rules = self._score_by_rules(member.state, rolls[0], score, is_due=due)
                 if by_rules is not None and score not in (None, by_rules):
                     rehearsal.disagree(character, row, by_rules=by_rules, by_sheet=score or 0)
                 elif by_rules is not None and due and rehearsal.world.clock.in_session:
@@ -135,8 +135,8 @@ class Closing:
             raise row.place.blame(refusal) from None
         return None
 
-    def _rolled(self, me: Any, roll: RowOutcome, score: int | None, *, is_due: bool) -> int | None:
-        """None if the dice do not fit the rules, but the sheet says what came of them."""
+    def _score_by_rules(self, me: Any, roll: RowOutcome, score: int | None, *, is_due: bool) -> int | None:
+        """The score that the roll gives. None if the dice do not fit the rules and the sheet has a score."""
         try:
             return self.rules.score(self._after_roll(me, roll.dice, is_due=is_due))
         except Refusal as refusal:
@@ -145,8 +145,8 @@ class Closing:
         self.rehearsal.remark(roll.row, "its Roll does not fit the rules, so only its score is taken.")
         return None
 
-    def _score(self, now: int, outcomes: list[RowOutcome]) -> tuple[LogRow, int | None]:
-        """The score after the closing roll. One beside a deed may only repeat how things stood before it."""
+    def _score_by_sheet(self, now: int, outcomes: list[RowOutcome]) -> tuple[LogRow, int | None]:
+        """The score after the closing roll, and its row. A deed's row may only repeat the score before."""
         repeats = self.has_own_rows or any(one.dice for one in outcomes)
         scored = [
             one

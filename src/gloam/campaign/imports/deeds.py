@@ -31,8 +31,8 @@ class Deeds:
         self.general = self.rules.general_deeds()
         self.settled = closing_fields(self.rules)
         self.counted = [name for name, param in self.rules.fields.items() if param.kind.counter]
-        self._way = cache(self._try_way)
-        self._resolved: dict[object, commands.Do] = {}
+        self._direction = cache(self._find_direction)
+        self._do = cache(self._resolve)
 
     def amounts(self, row: LogRow) -> dict[str, int]:
         """How far each field moved. A sheet writes what a cure or an evil deed takes off with no sign."""
@@ -46,9 +46,11 @@ class Deeds:
             amounts = {field if name == ANY_COUNTER else name: amount for name, amount in amounts.items()}
         if not row.move or row.is_total:
             return amounts
-        return {name: -abs(by) if self._way(row.move, name) == -1 else by for name, by in amounts.items()}
+        return {
+            name: -abs(by) if self._direction(row.move, name) == -1 else by for name, by in amounts.items()
+        }
 
-    def _try_way(self, name: str, field: str) -> int | None:
+    def _find_direction(self, name: str, field: str) -> int | None:
         """Whether a move's amount raises that field (1), lowers it (−1) or neither. None if it is unclear."""
         rules, move, usual = self.rules, self.rules.moves[name], usual_character(self.rules)
         if usual and "amount" in move.params:
@@ -60,7 +62,7 @@ class Deeds:
         return None
 
     def play(self, row: LogRow, ids: tuple[int, ...], hand: Hand) -> bool:
-        """Whether anything was recorded. The faces that it leaves in the hand may be a closing roll."""
+        """Returns whether anything was recorded. Faces left in the hand may be a closing roll."""
         if row.move:
             try:
                 if self._make_move(row, ids, hand):
@@ -78,14 +80,12 @@ class Deeds:
             )
         amounts = {field: amount for field, amount in self.amounts(row).items() if amount}
         for field, amount in amounts.items():
-            self._add(row, ids, hand, (field, amount))
+            self._add(row, ids, hand, field, amount)
         return bool(amounts)
 
-    def _do(self, ids: tuple[int, ...], move: str, arguments: dict[str, Any]) -> commands.Do:
-        if (key := (ids, move, *arguments.items())) not in self._resolved:
-            names = tuple(self.rehearsal.world.get(character).name for character in ids)
-            self._resolved[key] = Do(names, move, arguments).resolve(self.resolver)
-        return self._resolved[key]
+    def _resolve(self, ids: tuple[int, ...], move: str, /, **arguments: Any) -> commands.Do:
+        names = tuple(self.rehearsal.world.get(character).name for character in ids)
+        return Do(names, move, arguments).resolve(self.resolver)
 
     def _arguments(self, row: LogRow) -> Iterator[tuple[str, int]]:
         """The row's amounts, where its move takes them."""
@@ -93,8 +93,10 @@ class Deeds:
         for field, amount in row.amounts.items():
             name = self.general.get(field, ("", "amount"))[1]
             # A move's amount is not that of whichever counter the sheet has a column for.
-            way = None if field == ANY_COUNTER or field in self.general else self._way(row.move, field)
-            fits = way in (None, -1) or (way == 1 and amount >= 0)
+            direction = (
+                None if field == ANY_COUNTER or field in self.general else self._direction(row.move, field)
+            )
+            fits = direction in (None, -1) or (direction == 1 and amount >= 0)
             if name in params and fits and not (amount == 0 and len(row.amounts) > 1):
                 kind = params[name].kind
                 yield name, amount if isinstance(kind, Number) and kind.low < 0 else abs(amount)
@@ -102,7 +104,7 @@ class Deeds:
     def _make_move(self, row: LogRow, ids: tuple[int, ...], hand: Hand) -> bool:
         rehearsal, taken = self.rehearsal, dict(self._arguments(row))
         before = rehearsal.state(ids[0])
-        step = rehearsal.attempt(self._do(ids, row.move, row.arguments | taken), hand)
+        step = rehearsal.attempt(self._do(ids, row.move, **row.arguments | taken), hand)
         after = rehearsal.state(ids[0])
         wanted = {} if taken else self.amounts(row)
         missed = {
@@ -114,40 +116,39 @@ class Deeds:
         if row.score is not None and not self.settled and row.score != self.rules.score(after):
             by_sheet[self.rules.score_name] = row.score
         # A stage can outlast the number that led to it, so a move that overshoots cannot be mended later.
-        if (missed and row.move in self.rules.deed_rows) or self._misleads(before, after, by_sheet):
+        if (missed and row.move in self.rules.deed_rows) or self._leaves_wrong_stage(before, after, by_sheet):
             rehearsal.world.roll_back()
             return False
         rehearsal.keep(step, "; ".join(filter(None, [row.aside, row.note]))[: limits.NOTE], secret=row.secret)
-        fell = self.rules.stage(before) != self.rules.stage(after) == self.rules.stages[-1].name
         for field, gap in missed.items():
+            fell = self.rules.stage(before) != self.rules.stage(after) == self.rules.stages[-1].name
             if gap > 0 or not fell:  # a fall may add points of its own
                 rehearsal.remark(
                     row, f"the sheet's {label(field)} {figure(wanted[field])} is taken, and not the rules'."
                 )
                 for character in ids:
-                    self._shift(row, character, (field, gap), "")
+                    self._shift(row, character, field, gap)
         return True
 
-    def _misleads(self, before: Any, after: Any, by_sheet: dict[str, int]) -> bool:
+    def _leaves_wrong_stage(self, before: Any, after: Any, by_sheet: dict[str, int]) -> bool:
         if not by_sheet or not by_sheet.keys() <= self.rules.fields.keys():
             return False
         direct, mended = (self.rules.stage(self.rules.edit(me, by_sheet)) for me in (before, after))
         return direct != mended
 
-    def _add(self, row: LogRow, ids: tuple[int, ...], hand: Hand, change: tuple[str, int]) -> None:
-        field, amount = change
+    def _add(self, row: LogRow, ids: tuple[int, ...], hand: Hand, field: str, amount: int) -> None:
         if amount > 0 and field in self.general:
             move, argument = self.general[field]
             with suppress(NeedsRoll):
-                step = self.rehearsal.attempt(self._do(ids, move, {argument: amount}), hand)
+                step = self.rehearsal.attempt(self._do(ids, move, **{argument: amount}), hand)
                 self.rehearsal.keep(step, row.words(), secret=row.secret)
                 return
             self.rehearsal.remark(row, "the rules ask for a die that it lacks, so only its amount is taken.")
         for character in ids:
-            self._shift(row, character, change, row.words())
+            self._shift(row, character, field, amount, note=row.words())
 
-    def _shift(self, row: LogRow, character: int, change: tuple[str, int], note: str) -> None:
-        (field, amount), rehearsal = change, self.rehearsal
+    def _shift(self, row: LogRow, character: int, field: str, amount: int, *, note: str = "") -> None:
+        rehearsal = self.rehearsal
         if field not in self.rules.fields:
             score, meter = rehearsal.score(character), self.rules.meter(rehearsal.state(character))
             score = max(score + amount, meter.bands[0].low) if meter else score + amount

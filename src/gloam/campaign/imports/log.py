@@ -2,8 +2,8 @@
 
 from msgspec import UNSET, Struct, structs
 
-from gloam.campaign.imports.characters import assumed_numbers
 from gloam.campaign.imports.log_player import LogPlayer
+from gloam.campaign.imports.party import assumed_numbers
 from gloam.campaign.imports.rehearsal import Step
 from gloam.campaign.imports.rows import Log, LogSession, question
 from gloam.campaign.play import commands
@@ -55,21 +55,23 @@ class ImportLog(Action, frozen=True, kw_only=True):
             if self.unsure_column and player.rehearsal.disagreements:
                 self._check_not_before(tx, player.rehearsal.disagreements)
         rehearsal, revision = player.rehearsal, tx.revision
-        results, lines = compare(
-            player.start, rehearsal.world, [one.id for one in rehearsal.world.everyone()]
-        )
+        everyone = [one.id for one in rehearsal.world.everyone()]
+        results, lines = compare(player.start, rehearsal.world, everyone)
         with tx.supposing(rehearsal.world) as visibility:
             changes = visibility.facts(line for line in lines if line.subject is not None)
-            outcomes, shown_to = (
-                visibility.outcomes(results),
-                secrecy_of(tx, request, commands.End()).shown_to,
-            )
+            outcomes = visibility.outcomes(results)
+            shown_to = secrecy_of(tx, request, commands.End()).shown_to
         if not request.dry_run:
             _record(tx, rehearsal.steps, secret=request.secret, shown_to=shown_to)
-        entries, remarks = len(rehearsal.steps), list(rehearsal.remarks)
-        remarks[:0] = assumed_numbers(rehearsal.world, player.added)
+        # A log moves the counters, but gives a newcomer no number such as Wisdom.
+        added = filter(None, map(rehearsal.world.named, player.added))
+        remarks = assumed_numbers(
+            rehearsal.rules, ((one.name, one.state, player.deeds.counted) for one in added)
+        )
+        remarks += dict.fromkeys(rehearsal.remarks)
         if self.hidden_rows:
             remarks.insert(0, f"The workbook hides {counted(self.hidden_rows, 'row')}, kept secret here too.")
+        entries = len(rehearsal.steps)
         made = f"{counted(player.sessions, 'game session')} as {counted(entries, 'entry', 'entries')}"
         said = (
             f"{'Would play' if request.dry_run else 'Played'} {made}." if entries else "Nothing in it is new."
@@ -98,7 +100,7 @@ class ImportLog(Action, frozen=True, kw_only=True):
         )
 
     def _check_not_before(self, tx: Transaction, disagreements: int) -> None:
-        """Asks, if the rules agree with every score once it is taken as the one before its row."""
+        """Asks about the column if the rules agree with every score when it is read as the one before."""
 
         def shifted(session: LogSession) -> LogSession:
             rows = [structs.replace(row, before=row.score, score=None) for row in session.rows]

@@ -9,7 +9,7 @@ from msgspec import json, structs
 from gloam.campaign.imports.characters import find_characters
 from gloam.campaign.imports.closing import Closing, RowOutcome, needs_closing_roll
 from gloam.campaign.imports.deeds import Deeds
-from gloam.campaign.imports.rehearsal import Rehearsal, Step
+from gloam.campaign.imports.rehearsal import Rehearsal
 from gloam.campaign.imports.repeats import EarlierImports, names_of, parts_of
 from gloam.campaign.imports.rows import Log, LogRow, LogSession
 from gloam.campaign.names import Resolver
@@ -24,9 +24,6 @@ from gloam.ledger.records import ImportedSession
 
 MOST_MONTHS = 120  # between two rows; more is a mistyped year
 
-_Played = tuple[LogSession, int, int | None]
-"""A session of the sheet, with its number here and the first month as it was then known."""
-
 
 class LogPlayer:
     """The constructor rehearses the whole log, with only the sheet's own dice."""
@@ -34,7 +31,7 @@ class LogPlayer:
     def __init__(self, tx: Transaction, log: Log, note: str) -> None:
         self.rehearsal = rehearsal = Rehearsal(World(tx.ledger.cells))
         self.world, self.rules = rehearsal.world, rehearsal.rules
-        self.closing = Closing(rehearsal, has_own_rows=any(map(_closes_apart, log.sessions)))
+        self.closing = Closing(rehearsal, has_own_rows=any(map(_has_closing_rows, log.sessions)))
         self.ids, self.added = find_characters(rehearsal, log, tx.ledger.cells.unused_id())
         self.closing.check_faces(log.sessions)
         self.start = World(tx.ledger.cells)  # with those who are added
@@ -43,22 +40,19 @@ class LogPlayer:
         self.first_month = earlier.sessions[-1].first_month if earlier.sessions else None
         self.sessions = self.openings = 0
         self._seen: set[int] = set()
-        self._unrecorded: list[_Played] = []
-        self._first_steps: list[tuple[Step, list[_Played]]] = []
-        self._sums: Counter[tuple[int, str]] = Counter()  # of amounts, in the whole log
-        self._sums_before = self._sums.copy()  # this game session
+        self._played: list[tuple[int, LogSession, ImportedSession]] = []  # each with its first step
+        self._sums: Counter[tuple[int, str]] = Counter()  # what deeds have added to each character's fields
+        self._sums_before = self._sums.copy()  # as this game session began
         self._has_totals = any(row.is_total for session in log.sessions for row in session.rows)
         with tx.supposing(self.world) as visibility:
             self.deeds = Deeds(rehearsal, Resolver(visibility, self.rules))
             for session, adds_to in earlier.new_in(log.sessions, self.ids):
                 self._play_session(session, adds_to, note)
         self.left = earlier.left
-        for step, played in self._first_steps:  # last, since a log that is refused needs no checksums
-            step.imported = tuple(self._imported(*one) for one in played)
-
-    def _imported(self, session: LogSession, number: int, first_month: int | None) -> ImportedSession:
-        parts = tuple(part for row in session.rows for part in parts_of(row, self.ids))
-        return ImportedSession(names_of(session), number, parts, first_month)
+        for first, session, imported in self._played:  # last, since a refused log needs no checksums
+            parts = tuple(part for row in session.rows for part in parts_of(row, self.ids))
+            if first < len(rehearsal.steps):
+                rehearsal.steps[first].imported += (structs.replace(imported, parts=parts),)
 
     def _play_session(self, session: LogSession, adds_to: int | None, note: str) -> None:
         """Rows that add to an earlier game session, or come before the first, are played between two."""
@@ -82,19 +76,17 @@ class LogPlayer:
             self._turn_day()
         self.sessions += session.number != 0
         number = self.world.clock.session if adds_to is None else adds_to
-        self._unrecorded.append((session, number, self.first_month))
-        if rehearsal.steps[first:]:
-            self._first_steps.append((rehearsal.steps[first], self._unrecorded))
-            self._unrecorded = []
+        self._played.append(
+            (first, session, ImportedSession(names_of(session), number, (), self.first_month))
+        )
 
     def _start(self, session: LogSession, note: str) -> None:
         following = self.world.clock.session + 1
         if session.number and session.number > following:
             self.rehearsal.play(commands.Set(None, (Edit("session", session.number - 1),)))
         elif session.number not in (None, following) and not self.sessions:
-            self.rehearsal.remarks[
-                f"The sheet's session {session.number} is game session {following} here."
-            ] = None
+            remark = f"The sheet's session {session.number} is game session {following} here."
+            self.rehearsal.remarks.append(remark)
         start = commands.Start(title=session.title, date=str(session.day or ""), opening=False)
         try:
             self.rehearsal.play(start, note, secret=session.secret)
@@ -103,7 +95,7 @@ class LogPlayer:
             raise Refusal("not-allowed", f"{cause} Import the party as it stands instead.") from None
 
     def _turn_months(self, day: date | None) -> None:
-        # Only by post is a month one of the calendar. Other tables count the months of the story.
+        # Only play by post follows the calendar. Other tables count the months of the story.
         if day and "posts" in (self.rules.settings.play, self.rules.usual_play):
             month, turned = day.year * 12 + day.month, self.world.clock.month - 1
             self.first_month = self.first_month or month - turned
@@ -158,7 +150,7 @@ class LogPlayer:
         return played
 
     def _implied_before(self, character: int, row: LogRow) -> int | None:
-        """A loss and what it left. Taken from another score, the same loss could bring a lasting stage."""
+        """The row's score plus its loss. Taken from another score, the loss could bring a lasting stage."""
         name = self.rules.score_name
         if self.closing.settled or row.score is None or row.amounts.get(name, 0) >= 0:
             return None
@@ -205,7 +197,7 @@ class LogPlayer:
             self.closing.outcomes.setdefault(character, []).append(outcome)
             return
         if outcome.dice:
-            rehearsal.remarks["Some rows have dice that the rules do not ask for, which are left out."] = None
+            rehearsal.remarks.append("Some rows have dice that the rules do not ask for, which are left out.")
         if row.score is not None and row.score != (by_rules := rehearsal.score(character)):
             if after_deed:
                 rehearsal.disagree(character, row, by_rules=by_rules, by_sheet=row.score)
@@ -216,6 +208,6 @@ def _totals_last(row: LogRow) -> tuple[int, ...]:
     return tuple(map(abs, row.amounts.values())) if row.is_total else ()
 
 
-def _closes_apart(session: LogSession) -> bool:
+def _has_closing_rows(session: LogSession) -> bool:
     acted = {row.who for row in session.rows if row.is_deed}
     return any(row.has_outcome and not row.is_deed and row.who in acted for row in session.rows)

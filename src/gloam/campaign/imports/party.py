@@ -1,7 +1,7 @@
 """Importing a party: every character of some files, as one entry or not at all."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -17,10 +17,13 @@ from gloam.engine.kinds import Counts, Kind, Number
 from gloam.engine.lines import make_character
 from gloam.engine.params import Params
 from gloam.engine.refusal import Message, Refusal, WayOut, printable, quoted
+from gloam.engine.ruleset import AnyRules
 from gloam.engine.words import fold_word, listing, plainly
 
 IN_PLAY = "in_play"  # where `add` takes this, it lifts the limits on a new character
 MOST_NAMED = 8
+Newcomer = tuple[str, Any, Container[str]]
+"""A new character's name, state, and the fields that the file gave."""
 
 
 class CharacterData(Struct):
@@ -28,7 +31,7 @@ class CharacterData(Struct):
 
     name: str
     values: dict[str, Any]
-    if_new: dict[str, Any] = {}  # inferred from what the file lacks, so no reason to change anyone
+    if_new: dict[str, Any] = {}  # guessed from what the file lacks, so never used in an update
     row: int | None = None
     columns: dict[str, str] = {}  # where a spreadsheet holds each field
     stage: str = ""  # what a spreadsheet gives as the character's stage
@@ -80,16 +83,16 @@ class ImportParty(Action, frozen=True, kw_only=True):
         if known and not self.update:
             way_out = Message("Take the files' values with ", WayOut(option="update"), ".")
             raise Refusal("exists", f"The campaign has {some_of(known)} already. ", way_out)
-        plan = _Steps(tx)
+        plan = _Plan(tx)
         for found in self.characters:
             plan.take(found)
         reply = play_command(tx, request, commands.Import(self.files, tuple(plan.steps)))
-        return Imported(
-            **structs.asdict(reply), taken=plan.taken, left=[*plan.not_found(), *self.left, *plan.left]
-        )
+        files = plan.newcomers.items()
+        assumed = [f"{file}: {one}" for file, some in files for one in assumed_numbers(plan.rules, some)]
+        return Imported(**structs.asdict(reply), taken=plan.taken, left=[*assumed, *self.left, *plan.left])
 
 
-class _Steps:
+class _Plan:
     """The steps of an import, each tried alone so that a refusal can say where its cause is."""
 
     def __init__(self, tx: Transaction) -> None:
@@ -99,10 +102,9 @@ class _Steps:
         self.steps: list[commands.Add | commands.Set] = []
         self.taken: list[Taken] = []
         self.left: list[str] = []
-        self.defaulted: dict[tuple[str, str], list[str]] = {}  # who got which defaults, in each file
+        self.newcomers: dict[str, list[Newcomer]] = {}  # by file
 
     def take(self, found: CharacterData) -> None:
-        file = found.file
         rules, member = self.rules, self.world.named(found.name)
         fields = rules.fields if member else rules.add_fields
         given = found.values if member else found.if_new | found.values
@@ -111,26 +113,17 @@ class _Steps:
         for path, value in sorted(given.items(), key=lambda pair: "." in pair[0]):
             field, _, key = path.partition(".")
             with found.blaming(path):
-                if (
-                    field in fields
-                    and bool(getattr(fields[field].kind, "unnamed", ""))
-                    and not key
-                    and isinstance(value, str)
-                ):
-                    self.left.append(
-                        printable(f"{file}: {found.name}: the {field} {quoted(value)}, with no size")
-                    )
+                has_sizes = field in fields and bool(getattr(fields[field].kind, "unnamed", ""))
+                if has_sizes and not key and isinstance(value, str):
+                    self._leave(found, f"the {field} {quoted(value)}, with no size")
                 elif field in fields:
                     if member:
                         _check_unsigned(fields[field].kind, value)
                     edits += _edits(fields, field, key, value)
                 elif field != IN_PLAY and value not in (0, "none"):
-                    why = (
-                        "only a new character can be given"
-                        if field in rules.add_fields
-                        else "these rules lack"
-                    )
-                    self.left.append(f"{file}: {found.name}: {field}, which {why}")
+                    is_known = field in rules.add_fields
+                    why = "only a new character can be given" if is_known else "these rules lack"
+                    self._leave(found, f"{field}, which {why}")
         with found.blaming():
             if member:
                 values = edited_values(fields, edits, member.state, rules.shifted)
@@ -144,27 +137,27 @@ class _Steps:
                 self.steps.append(commands.Add(self.next_id, found.name, tuple(edits)))
                 self.next_id += 1
         self._check_totals(found, state)
-        if not member and (missing := [one for one in rules.deciding_fields(state) if one not in values]):
-            defaults = ", ".join(f"{rules.labels[one]} {getattr(state, one)}" for one in missing)
-            self.defaulted.setdefault((file, defaults), []).append(found.name)
+        if not member:
+            self.newcomers.setdefault(found.file, []).append((found.name, state, values))
         shown = {name: fields[name].kind.plain(value) for name, value in values.items() if name != IN_PLAY}
         name = member.name if member else found.name
-        self.taken.append(Taken(name, file, found.format, "updated" if member else "added", shown))
+        self.taken.append(Taken(name, found.file, found.format, "updated" if member else "added", shown))
         if found.stage and fold_word(found.stage) != fold_word(stage := rules.stage(state) or "none"):
-            said = printable(quoted(found.stage))
-            self.left.append(f"{file}: {name}: the stage {said}, since the other fields make it {stage}")
+            self._leave(found, f"the stage {quoted(found.stage)}, since the other fields make it {stage}")
+
+    def _leave(self, found: CharacterData, what: str) -> None:
+        self.left.append(printable(f"{found.file}: {found.name}: {what}"))
 
     def _within_scales(self, found: CharacterData, given: dict[str, Any], state: Any) -> dict[str, Any]:
         """A number that its program let run past the end of the scale comes in at that end."""
         rules, fields = self.rules, self.rules.fields
-        loose = [
-            name
-            for name in found.capped
-            if name in fields and re.fullmatch(r"-?\d{1,6}", str(given.get(name)))
-        ]
+        capped = (name for name in found.capped if name in fields)
+        loose = [name for name in capped if re.fullmatch(r"-?\d{1,6}", str(given.get(name)))]
+        if not loose:
+            return given
         others = (name for name in given if name in fields and isinstance(fields[name].kind, Number))
         values = {}
-        for name in (name for name in others if loose and name not in loose):
+        for name in (name for name in others if name not in loose):
             with found.blaming(name):
                 values[name] = fields[name].kind.read(given[name], name)
         for name in loose:
@@ -174,12 +167,11 @@ class _Steps:
             values[name] = min(high, max(low, typed := int(given[name])))
             if values[name] != typed:
                 end = f"its {'top' if typed > high else 'bottom'}, {values[name]}"
-                remark = f"the {name} {typed}, which is off the scale, so {end}, is taken"
-                self.left.append(f"{found.file}: {found.name}: {remark}")
+                self._leave(found, f"the {name} {typed}, which is off the scale, so {end}, is taken")
         return given | {name: values[name] for name in loose}
 
     def _check_totals(self, found: CharacterData, state: Any) -> None:
-        """A heading may fit both a field and the total that it is part of."""
+        """Refuses a column whose heading fits both a field and its total, where the two differ."""
         for field, total in found.totals.items():
             if (part := getattr(state, field)) != self.rules.derived(state).get(total, part):
                 called = self.rules.labels[field]
@@ -190,13 +182,19 @@ class _Steps:
                         f"Head the column {quoted(called)}, and put only those in it.",
                     )
 
-    def not_found(self) -> Iterator[str]:
-        for (file, defaults), names in self.defaulted.items():
-            yield f"{file}: {some_of(names)}: not found, and so assumed: {defaults}"
+
+def assumed_numbers(rules: AnyRules, newcomers: Iterable[Newcomer]) -> list[str]:
+    """Remarks on the defaults that new characters got, for the fields that decide their stage."""
+    names: dict[str, list[str]] = {}
+    for name, state, given in newcomers:
+        fields = (one for one in rules.deciding_fields(state) if one not in given)
+        if numbers := ", ".join(f"{rules.labels[one]} {getattr(state, one)}" for one in fields):
+            names.setdefault(numbers, []).append(name)
+    return [f"{some_of(some)}: not found, and so assumed: {numbers}" for numbers, some in names.items()]
 
 
 def _check_unsigned(kind: Kind, given: Any) -> None:
-    """A bonus, such as a Will save, is written with its sign, and is no change."""
+    """Refuses `+3` in an update, unless the field is a bonus that is written so, such as a Will save."""
     is_bonus = isinstance(kind, Number) and kind.low < 0 and not kind.counter
     for cell in given.values() if isinstance(given, Mapping) else [given]:
         if isinstance(kind, Number | Counts) and not is_bonus and re.fullmatch(r"\+\d+", str(cell)):
@@ -208,7 +206,7 @@ def _check_unsigned(kind: Kind, given: Any) -> None:
 
 
 def _edits(fields: Params, field: str, key: str, given: Any) -> list[Edit]:
-    """Checked values. A whole map replaces the one held, and a key's own column changes only that."""
+    """The edits for one value. A whole map replaces the old one; a key changes only itself."""
     kind = fields[field].kind
     if not isinstance(kind, Counts):
         return [Edit(field, kind.plain(kind.read(given, field)))]

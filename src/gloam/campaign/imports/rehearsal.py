@@ -37,9 +37,9 @@ class Rehearsal:
         self.world = world
         self.rules = world.rules
         self.steps: list[Step] = []
-        self.remarks: dict[str, None] = {}
+        self.remarks: list[str] = []
         self.day: date | None = None  # of the row being played
-        self._fading: dict[str, bool] = {}
+        self._temporary: dict[str, bool] = {}
         self.disagreements = 0  # between the rules' scores and the sheet's
 
     def state(self, character: int) -> Any:
@@ -49,7 +49,7 @@ class Rehearsal:
         return self.rules.score(self.state(character))
 
     def attempt(self, command: commands.Played, dice: Source | None = None) -> Step:
-        """Follow it with `keep`, or with `world.roll_back`."""
+        """Plays the command. Call `keep` or `world.roll_back` next."""
         play = Play(self.world, Faces(dice) if dice else Faces(), quiet=True)
         perform(play, command)
         return Step(command, play.dice.record)
@@ -63,7 +63,7 @@ class Rehearsal:
         self.keep(self.attempt(command), note, secret=secret)
 
     def remark(self, row: LogRow, text: str) -> None:
-        self.remarks[f"{sentence(str(row.place))}: {text}"] = None
+        self.remarks.append(f"{sentence(str(row.place))}: {text}")
 
     def disagree(self, character: int, row: LogRow, *, by_rules: int, by_sheet: int) -> None:
         self.disagreements += 1
@@ -75,21 +75,21 @@ class Rehearsal:
         if edits := [Edit(name, value) for name, value in values.items() if getattr(me, name) != value]:
             self.play(commands.Set(character, tuple(edits)), secret=row.secret)
 
-    def _fades(self, character: int, counter: str) -> bool:
+    def _is_temporary(self, character: int, counter: str) -> bool:
         """Whether the next scene clears it, so that the sheet's score would not last there."""
-        if counter not in self._fading:
+        if counter not in self._temporary:
             me = structs.replace(self.state(character), **{counter: 1})
             later = self.rules.pass_time(Turn(Middling(), self.rules.Table()), me, TICKS["scene"])
-            self._fading[counter] = not getattr(later, counter)
-        return self._fading[counter]
+            self._temporary[counter] = not getattr(later, counter)
+        return self._temporary[counter]
 
     def values_for(self, character: int, score: int) -> dict[str, int]:
-        """What to set for that score. One that is worked out is reached by a counter that it rests on."""
+        """The values to set to reach that score. A derived score is reached through one of its counters."""
         rules, me = self.rules, self.state(character)
         if rules.score_name in rules.fields:
             return {rules.score_name: score}
         gap = abs(score - rules.score(me))
-        counters = sorted(rules.counters(me), key=lambda name: self._fades(character, name))
+        counters = sorted(rules.counters(me), key=lambda name: self._is_temporary(character, name))
         for name, by in ((name, by) for by in (gap, -gap) for name in counters):
             with suppress(Refusal):
                 values = {name: rules.fields[name].kind.read(getattr(me, name) + by, name)}

@@ -6,11 +6,12 @@ played leaves a checksum in the ledger, under its game session and its character
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from typing import get_args
 from zlib import crc32
 
 from msgspec import json, structs
 
-from gloam.campaign.imports.rows import OVERLAPS, LogRow, LogSession, Overlap, question
+from gloam.campaign.imports.rows import LogRow, LogSession, Overlap, question
 from gloam.campaign.play import commands
 from gloam.campaign.transaction import Transaction
 from gloam.ledger.records import ImportedSession, RowPart
@@ -23,7 +24,7 @@ Ids = Mapping[str, tuple[int, ...]]
 
 
 def names_of(session: LogSession) -> tuple[str, ...]:
-    """What a game session is known by, the surest first."""
+    """The number, day and title by which an earlier import of it is found, the most reliable first."""
     known_by = (session.number, session.day, session.title.casefold() or None)
     return tuple(str(name) for name in known_by if name is not None)
 
@@ -71,7 +72,7 @@ class EarlierImports:
         return self._named.get(first) or by_others
 
     def new_in(self, sessions: list[LogSession], ids: Ids) -> Iterator[tuple[LogSession, int | None]]:
-        """What is still to play, each with the game session that it adds to, if it adds to one."""
+        """The sessions cut down to their new rows, each with the game session that it adds to, if any."""
         matches = [self._matching(session) for session in sessions]
         last_match = max((index for index, found in enumerate(matches) if found), default=-1)
         for index, (session, found) in enumerate(zip(sessions, matches, strict=True)):
@@ -109,7 +110,7 @@ class EarlierImports:
             return
         rolling = {row.who for row, parts in fresh if any(kind == "outcome" for _, kind, _ in parts)}
         rows = [
-            _only(row, {kind for _, kind, _ in parts}, flags=row.who in rolling)
+            _with_only(row, {kind for _, kind, _ in parts}, flags=row.who in rolling)
             for row, parts in fresh
             if (parts or (row.flags and row.who in rolling)) and (ids[row.who] or (0,))[0] not in clashing
         ]
@@ -119,7 +120,7 @@ class EarlierImports:
     def _leaves_out(self, row: LogRow, cause: str) -> bool:
         if self.overlap is None:
             ways = "Leave out such rows, or play them after the last game session as another log."
-            raise row.place.blame(question(f"{cause} {ways}", "overlap", [*OVERLAPS]))
+            raise row.place.blame(question(f"{cause} {ways}", "overlap", [*get_args(Overlap)]))
         if self.overlap == "skip":
             self.left.append(f"{row.place} and those that go with it, which overlap an earlier import")
         return self.overlap == "skip"
@@ -129,7 +130,7 @@ def _has_numbers(part: RowPart) -> bool:
     return part[1] in ("deed", "outcome", "standing")
 
 
-def _only(row: LogRow, kinds: set[str], *, flags: bool) -> LogRow:
+def _with_only(row: LogRow, kinds: set[str], *, flags: bool) -> LogRow:
     if not kinds & {"deed", "note"}:
         row = structs.replace(row, deed="", move="", arguments={}, amounts={}, before=None, note="")
     if "outcome" not in kinds:

@@ -1,4 +1,4 @@
-"""A table's old log as a reader hands it over: game sessions of typed rows, oldest first."""
+"""A table's old log once it has been read: game sessions of typed rows, oldest first."""
 
 from datetime import date
 from typing import Literal
@@ -11,7 +11,8 @@ from gloam.engine.words import sentence
 
 Overlap = Literal["skip", "append"]
 """What becomes of rows that differ from an earlier import: they are left out, or are another log."""
-OVERLAPS: tuple[Overlap, ...] = ("skip", "append")
+SessionKey = int | date | str
+"""A game session's number, or else its day, or else its folded title."""
 ANY_COUNTER = "amount"  # the key of an amount whose column does not say what it counts
 
 
@@ -29,7 +30,9 @@ class Place(Struct, frozen=True, gc=False):
 
 class LogRow(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     place: Place
-    who: str = ""  # as the sheet has it: one name, several, or none for the table
+    session: SessionKey = 0
+    title: str = ""  # of its game session
+    who: str = ""  # the cell's text: one name, several, or none for the table
     day: date | None = None
     deed: str = ""  # the sheet's words for it
     move: str = ""  # the move that those words name, if any
@@ -46,6 +49,9 @@ class LogRow(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     gm_note: str = ""
     secret: bool = False
 
+    def ambiguous(self, cause: str) -> Refusal:
+        return self.place.blame(Refusal("ambiguous", cause))
+
     @property
     def is_deed(self) -> bool:
         return bool(self.deed or (self.amounts and not self.is_total))
@@ -59,7 +65,7 @@ class LogRow(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
 
 
 class LogSession(Struct, frozen=True):
-    number: int | None  # as the sheet has it; 0 is for how things stood before the first
+    number: int | None  # the sheet's own; 0 is for how things stood before the first
     title: str
     day: date | None
     rows: list[LogRow]
@@ -68,11 +74,11 @@ class LogSession(Struct, frozen=True):
 
 class Log(Struct, frozen=True, kw_only=True):
     sessions: list[LogSession]
-    names: dict[str, str]  # whom a folded name of the sheet stands for
-    add: bool = False  # the characters that the campaign lacks
+    names: dict[str, str]  # the character that each folded name in the sheet stands for
+    add: bool = False  # whether to add the characters that the campaign lacks
     overlap: Overlap | None = None
 
 
 def question(message: str, option: str, answers: list[str], **about: str) -> Refusal:
-    """The GM settles it by giving `option` one of `answers`. Each interface asks in its own way."""
+    """A refusal that the GM can settle by giving `option` one of `answers`."""
     return Refusal("ambiguous", message, option=option, answers=answers, **about)

@@ -53,7 +53,7 @@ class Item:
         return str(self.at(*paths)).strip().casefold() in ("true", "1", "on", "active")
 
     def is_called(self, pattern: str) -> bool:
-        """By its name, or by the one that it had before a module translated it."""
+        """Also matches the name that it had before a translation module changed it."""
         names = (self.name, text_at(self.document, "flags.babele.originalName"))
         return any(re.fullmatch(pattern, name[: limits.NAME], re.IGNORECASE) for name in names)
 
@@ -73,8 +73,12 @@ class Actor(Item):
         return [item for item in every if item.type in kinds or not kinds]
 
     def number(self, path: str) -> int | None:
-        """A stored number as the sheet shows it."""
+        """The stored number with active effects applied."""
         return None if (stored := self.stored(path)) is None else self.with_effects(path, stored)
+
+    def total(self, *paths: str) -> int:
+        """What the file leaves out counts as 0."""
+        return sum(self.with_effects(path, self.stored(path) or 0) for path in paths)
 
     def with_effects(self, path: str, stored: int) -> int:
         changes = [
@@ -106,15 +110,15 @@ class Actor(Item):
             return  # only the actor's copy ever counted
         # Older systems copy an item's effects on to the actor, and those must not count twice.
         copied = {
-            (item_id, mark)
+            (item_id, one_id)
             for one in own
             if (item_id := text_at(one, "origin").rpartition(".")[2])
-            for mark in _marks(one)
+            for one_id in _identifiers(one)
         }
         for item in self.items():
             for one in records_at(item.document, "effects"):
-                marks = ((text_at(item.document, "_id"), mark) for mark in _marks(one))
-                if _transfers(one, item) and copied.isdisjoint(marks):
+                keys = ((text_at(item.document, "_id"), one_id) for one_id in _identifiers(one))
+                if _transfers(one, item) and copied.isdisjoint(keys):
                     yield one
 
 
@@ -122,8 +126,8 @@ def _changes(effect: dict[str, Any]) -> list[dict[str, Any]]:
     return [*records_at(effect, "changes"), *records_at(effect, "system.changes")]
 
 
-def _marks(effect: dict[str, Any]) -> set[str]:
-    """A copy has its effect's name, or changes something that the effect does."""
+def _identifiers(effect: dict[str, Any]) -> set[str]:
+    """The effect's name and the paths that it changes. A copy of it shares at least one."""
     keys = (text_at(change, "key").partition(".")[2] for change in _changes(effect))
     return {text_at(effect, "name") or text_at(effect, "label"), *keys}
 

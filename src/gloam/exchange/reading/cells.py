@@ -24,7 +24,7 @@ def plain_text(cell: str) -> str:
 
 
 def value_of(kind: Kind, text: str, *, decimal_comma: bool) -> str | dict[str, str]:
-    """The cell as a command would spell it. Unclear text is returned as it is, for the field to refuse."""
+    """Rewrites a cell as it would be typed in a command. Unclear text stays, for the field to refuse."""
     if isinstance(kind, Flag):
         return TICKS.get(text.casefold(), text)
     if isinstance(kind, Number):
@@ -50,7 +50,7 @@ def _choice(options: tuple[str, ...], text: str) -> str:
 
 
 def number_of(text: str, *, decimal_comma: bool) -> str:
-    """Plain digits. `1.500`, and `1,500` where commas mark decimals, are unclear and are left unchanged."""
+    """Rewrites a number as plain digits. `1.500`, and `1,500` where commas mark decimals, stay as is."""
     number = unicodedata.normalize("NFKC", text[:30]).replace("−", "-").removesuffix("%").rstrip()
     grouping = "[ ']" if decimal_comma else "[ ',]"
     if re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}({grouping}\d{{3}})+([.,]00?)?", number):

@@ -1,36 +1,14 @@
 """What every reader of character files takes and returns."""
 
-import html
-import re
-from collections.abc import Iterable
 from pathlib import PurePath
 
 from msgspec import Struct, field
 
 from gloam.campaign.imports.party import CharacterData
 from gloam.engine import limits
-from gloam.engine.refusal import Refusal, WayOut, printable
+from gloam.engine.refusal import Refusal, TooMuch, WayOut, printable
 from gloam.engine.ruleset import AnyRules
 
-# OggDude's keys that are not simply the word in capitals.
-_EMOTION_KEYS = {
-    "APATHY": "Weakness",
-    "APATHYW": "Apathy",
-    "CLEVER": "Cleverness",
-    "CLOSEDMIND": "Closed-mindedness",
-    "COLDHEART": "Cold-heartedness",
-    "CONDEMN": "Condemnation",
-    "CONDES": "Condescension",
-    "FRUGAL": "Frugality",
-    "GUARDED": "Guardedness",
-    "MALLEAB": "Malleability",
-    "MARTYR": "Martyrdom",
-    "NAIVETE": "Naïveté",
-    "OBSTINATENESS": "Obstinance",
-    "PATIENT": "Patience",
-    "RIGHT": "Righteousness",
-    "SOPH": "Sophism",
-}
 # The tracks that some program has files for, each with the fields that tell it apart in any edition.
 TRACKS = {
     "sanity": {"sanity", "power"},
@@ -41,8 +19,6 @@ TRACKS = {
     "force-alignment": {"alignment", "charisma_save"},
     "saga": {"wisdom", "score"},
 }
-_MOST_WORDS = 4  # more than that is a description, not a name
-_LONGEST_RICH_TEXT = 20_000
 
 
 class Upload(Struct, frozen=True):
@@ -55,7 +31,7 @@ class Upload(Struct, frozen=True):
 
 
 class Contents(Struct):
-    """One file. `game` is the rule set that a program's file is for; a spreadsheet suits any."""
+    """What was read in one format. `game` is the rule set that it is for, or None for a party sheet."""
 
     format: str
     game: str | None = None
@@ -67,6 +43,13 @@ def bad_file(*parts: str | WayOut) -> Refusal:
     return Refusal("bad-file", *parts)
 
 
+def check_size(upload: Upload) -> None:
+    if len(upload.data) > limits.FILE_BYTES:
+        raise TooMuch(
+            f"It is larger than {limits.FILE_BYTES // 10**6} MB, the most that Gloam reads. Trim it."
+        )
+
+
 def unrecognised(what: str) -> Refusal:
     return bad_file(
         f"It is {what}, but no character that Gloam knows how to read. Give a party sheet, or an export "
@@ -76,7 +59,7 @@ def unrecognised(what: str) -> Refusal:
 
 
 def game_of(rules: AnyRules) -> str:
-    """House rules that build on a game count as that game."""
+    """The id of the game being played. A track with a shipped track's fields counts as that one."""
     played = (game for game, fields in TRACKS.items() if rules.fields.keys() >= fields)
     return next(played, rules.id) if rules.id == "track" else rules.id
 
@@ -86,25 +69,3 @@ def check_game(contents: Contents, rules: AnyRules, playing: str) -> None:
         cause = f"It is {contents.format}, which is for another game: this campaign plays {playing}. "
         new = WayOut("new", argument=contents.game or "", host=True)
         raise bad_file(cause, "Use it with a campaign from ", new, ".")
-
-
-def emotions(words: Iterable[str]) -> str:
-    """Emotional strengths or weaknesses, from a program's names or keys, as a list is typed."""
-    given = filter(None, map(str.strip, words))
-    return ",".join(
-        _EMOTION_KEYS.get(word) or (word.capitalize() if word.isupper() else word) for word in given
-    )
-
-
-def named_in(rich_text: str) -> list[str]:
-    """The names in a text box: each paragraph up to a colon, a dash or a full stop, if that is short."""
-    lines = re.sub(r"</?(?:p|br|li|div|h\d)\b[^<>]*>", "\n", rich_text[:_LONGEST_RICH_TEXT], flags=re.I)
-    plain = html.unescape(re.sub(r"<[^<>]*>|&#\d{8,};?", "", lines))
-    leads = (re.split(r"[:.(–—]|\s-\s", line, maxsplit=1)[0].split(",") for line in plain.splitlines())
-    return [
-        name.strip()
-        for names in leads
-        if all(len(name.split()) <= _MOST_WORDS for name in names)
-        for name in names
-        if name.strip()
-    ]

@@ -16,7 +16,7 @@ _SPACE = re.compile(r"\s*")
 
 
 def json_values(text: str) -> list[Any]:
-    """One value, or one after another as in a Foundry world's database."""
+    """Parses one JSON value, or several in a row as in a Foundry world's database."""
     values: list[Any] = []
     decoder, at = json.JSONDecoder(), 0
     try:
@@ -45,7 +45,7 @@ def text_at(value: Any, path: str) -> str:
 
 
 def records_at(value: Any, path: str) -> Iterator[dict[str, Any]]:
-    """A list of one may be a bare object."""
+    """The objects in the list at that path. A lone object counts as a list of one."""
     found = dig(value, path)
     return (item for item in (found if isinstance(found, list) else [found]) if isinstance(item, dict))
 

@@ -27,7 +27,7 @@ class Format(Struct, frozen=True):
     players: tuple[str, ...] = ("character",)  # types of actor
     npcs: tuple[str, ...] = ("npc",)
     unused: tuple[str, ...] = ()  # paths of numbers that matter in play, and have no field
-    scores: tuple[str, ...] | None = None  # the paths of the morality taken, if any other is to be named
+    scores: tuple[str, ...] | None = None  # if given, any morality at another path is named as left out
 
     def read(self, actor: Actor) -> CharacterData:
         if callable(self.fields):
@@ -37,27 +37,22 @@ class Format(Struct, frozen=True):
             for field, where in self.fields.items()
         }
         for path in self.unused:
-            if number := actor.with_effects(path, actor.stored(path) or 0):
+            if number := actor.total(path):
                 actor.remarks.append(f"{path}, {number}, for which these rules have no field")
         return CharacterData(actor.name, held(**values), capped=self.capped)
 
 
-def first(*paths: str) -> Reader:
-    return lambda actor: next((one for one in map(actor.number, paths) if one is not None), None)
-
-
 def total(*paths: str) -> Reader:
-    """What the file leaves out counts as 0."""
-    return lambda actor: sum(actor.with_effects(path, actor.stored(path) or 0) for path in paths)
+    return lambda actor: actor.total(*paths)
 
 
 def unless_zero(path: str) -> Reader:
-    """For a number that a blank sheet holds as 0."""
+    """Reads 0 as missing, for a number that a blank sheet holds as 0."""
     return lambda actor: actor.number(path) or None
 
 
-def if_plain(path: str) -> Reader:
-    """For a number that decides no stage, and so is no reason to refuse a file."""
+def optional_count(path: str) -> Reader:
+    """Leaves out a bad value with a remark. Use it for a number that decides no stage."""
 
     def read(actor: Actor) -> int | None:
         if (given := actor.at(path)) is None or not str(given).strip():
@@ -96,5 +91,9 @@ def one_of(path: str, **patterns: str) -> Reader:
 
 
 def names(given: Iterable[object]) -> list[str] | None:
-    """None for an empty list, since the table may have kept in Gloam what the file lacks."""
+    """Returns None in place of an empty list, so that an update keeps the names typed into Gloam."""
     return [name[: limits.NOTE] for name in given if isinstance(name, str) and name.strip()] or None
+
+
+def has_words(rich_text: str) -> bool:
+    return bool(re.search(r"\w", re.sub(r"<[^<>]*>|&nbsp;", "", rich_text)))

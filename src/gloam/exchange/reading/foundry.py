@@ -8,8 +8,8 @@ from gloam.exchange.reading.actors import Actor
 from gloam.exchange.reading.contents import Contents, bad_file
 from gloam.exchange.reading.documents import dig, held, text_at
 from gloam.exchange.reading.formats import Format
-from gloam.exchange.reading.other_games import ALIGNMENT, COC7, SW5E, SYMBAROUM, TOR2E, WFRP4E, WOD5E
-from gloam.exchange.reading.star_wars import FFG, FIFTH, SAGA, level_of
+from gloam.exchange.reading.other_games import COC7, SYMBAROUM, TOR2E, WFRP4E, WOD5E
+from gloam.exchange.reading.star_wars import ALIGNMENT, FFG, FIFTH, SAGA, SW5E, level_of
 from gloam.exchange.reading.unread import unread_morality
 
 SYSTEMS = (FFG, SAGA, FIFTH, SW5E, COC7, WOD5E, TOR2E, WFRP4E, SYMBAROUM)
@@ -17,15 +17,15 @@ TYPES = {kind for system in SYSTEMS for kind in system.players + system.npcs}
 _NPC_MARKS = ("isNPC", "isNPC.value", "settings.isNPC", "settings.isNPC.value")
 
 
-def is_marked(actor: Actor, system: Format) -> bool:
+def fits(actor: Actor, system: Format) -> bool:
     return actor.at(*system.marks) is not None
 
 
 def system_for(actors: list[Actor], game: str) -> Format:
-    """Where one system serves two games, the one that is being played."""
+    """The actors' Foundry system. If it has a format for each of two games, `game` chooses."""
     named = next((actor.system_id for actor in actors if actor.system_id), "")
     ids = list(dict.fromkeys(system_id for system in SYSTEMS for system_id in system.ids))
-    fitting = [one for one in SYSTEMS if not named and any(is_marked(actor, one) for actor in actors)]
+    fitting = [one for one in SYSTEMS if not named and any(fits(actor, one) for actor in actors)]
     # A system keeps its flags under its id, though an actor that was converted may have another's too.
     flagged = [one for actor in actors for one in ids if dig(actor.document, f"flags.{one}") is not None]
     by_id = [one for one in SYSTEMS if not set(one.ids).isdisjoint([named] if named else flagged)]
@@ -66,7 +66,7 @@ def _why_skipped(actor: Actor, system: Format, alone: bool) -> str | None:
     return None
 
 
-def foundry(actors: list[Actor], game: str) -> Contents:
+def read_actors(actors: list[Actor], game: str) -> Contents:
     system, alone = system_for(actors, game), len(actors) == 1
     contents = Contents(f"a Foundry {'actor' if alone else 'world'} of {system.title}", system.game)
     seen = set()

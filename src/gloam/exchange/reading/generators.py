@@ -1,4 +1,4 @@
-"""Character generators and Roll20: OggDude's, Hyperdrive, The Dhole's House, Progeny and sw5e.com."""
+"""The files of character generators, and of Roll20."""
 
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError
@@ -9,11 +9,35 @@ from gloam.campaign.imports.party import CharacterData
 from gloam.engine import limits
 from gloam.engine.refusal import TooMuch
 from gloam.exchange.reading.actors import Actor
-from gloam.exchange.reading.contents import Contents, bad_file, emotions, unrecognised
-from gloam.exchange.reading.documents import held, records_at, sizes, text_at, whole, whole_at
+from gloam.exchange.reading.contents import Contents, bad_file, unrecognised
+from gloam.exchange.reading.documents import dig, held, records_at, sizes, text_at, whole, whole_at
 from gloam.exchange.reading.formats import Format
 from gloam.exchange.reading.other_games import DHOLES_HOUSE, PROGENY, ROLL20_COC7
+from gloam.exchange.reading.star_wars import emotions
 from gloam.exchange.reading.unread import unread_morality
+
+_BEYOND_WISDOM = "5"  # its id among D&D Beyond's six abilities
+
+
+def read_generated(document: dict[str, Any]) -> Contents | None:
+    """Returns None unless one of the generators wrote this JSON object."""
+    keys, morality = document.keys(), document.get("Morality")
+    # A row of a party sheet may also have Morality, under `value`, or Progeny's keys beside `stains`.
+    if isinstance(morality, dict) and "value" not in morality:
+        return _hyperdrive(document)
+    if morality is None and keys >= {"Name", "ForceRating"}:
+        return _hyperdrive(document)
+    if isinstance(document.get("attribs"), list):
+        return _roll20(document)
+    if keys >= {*DHOLES_HOUSE.marks}:
+        return _read_as(DHOLES_HOUSE, text_at(document, "PersonalDetails.Name"), document)
+    if keys >= {*PROGENY.marks} and "stains" not in keys:
+        return _read_as(PROGENY, text_at(document, "name"), document)
+    if isinstance(document.get("baseAbilityScores"), dict):
+        return _sw5e(document)
+    if "classes" in keys and any("id" in stat for stat in records_at(document, "stats")):
+        return _beyond(document)
+    return None
 
 
 def _force_character(
@@ -35,7 +59,7 @@ def _parsed(text: str) -> Element:
         raise unrecognised("XML") from None
 
 
-def oggdude(text: str) -> Contents:
+def read_oggdude(text: str) -> Contents:
     root = _parsed(text)
     is_npc = root.tag == "Adversary"
     name = root.find("Name" if is_npc else "Description/CharName")
@@ -64,14 +88,7 @@ def oggdude(text: str) -> Contents:
     )
 
 
-def is_hyperdrive(document: dict[str, Any]) -> bool:
-    morality = document.get("Morality")
-    if isinstance(morality, dict):
-        return "value" not in morality  # which a row of a party sheet would have
-    return morality is None and {"Name", "ForceRating"} <= document.keys()
-
-
-def hyperdrive(document: dict[str, Any]) -> Contents:
+def _hyperdrive(document: dict[str, Any]) -> Contents:
     pairs = list(records_at(document, "Morality.StrengthWeakness"))
     values = _force_character(
         whole_at(document, "Morality.Score"),
@@ -90,35 +107,16 @@ def hyperdrive(document: dict[str, Any]) -> Contents:
     )
 
 
-def _declared(format: Format, name: str, values: dict[str, Any]) -> Contents:
-    return Contents(format.title, format.game, [format.read(Actor({"name": name, "system": values}))])
+def _read_as(format: Format, name: str, values: dict[str, Any]) -> Contents:
+    actor = Actor({"name": name, "system": values})
+    return Contents(format.title, format.game, [format.read(actor)], actor.remarks)
 
 
-def is_dholes_house(document: dict[str, Any]) -> bool:
-    return document.keys() >= set(DHOLES_HOUSE.marks)
-
-
-def dholes_house(document: dict[str, Any]) -> Contents:
-    return _declared(DHOLES_HOUSE, text_at(document, "PersonalDetails.Name"), document)
-
-
-def is_progeny(document: dict[str, Any]) -> bool:
-    return document.keys() >= set(PROGENY.marks) and "stains" not in document  # as a party sheet's row has
-
-
-def progeny(document: dict[str, Any]) -> Contents:
-    return _declared(PROGENY, text_at(document, "name"), document)
-
-
-def is_roll20(document: dict[str, Any]) -> bool:
-    return isinstance(document.get("attribs"), list)
-
-
-def roll20(document: dict[str, Any]) -> Contents:
+def _roll20(document: dict[str, Any]) -> Contents:
     stored = {text_at(one, "name").casefold(): one.get("current") for one in records_at(document, "attribs")}
     if "wisdom" not in stored:
         if stored.keys() & ROLL20_COC7.marks:
-            return _declared(ROLL20_COC7, text_at(document, "name"), stored)
+            return _read_as(ROLL20_COC7, text_at(document, "name"), stored)
         raise bad_file(
             "This Roll20 character has no attribute named wisdom, san or pow, so it is unfinished or for "
             "another game. Type its numbers into a party sheet."
@@ -130,3 +128,65 @@ def roll20(document: dict[str, Any]) -> Contents:
         [CharacterData(text_at(document, "name"), values)],
         unread_morality(stored),
     )
+
+
+def _sum(records: Any, path: str) -> int:
+    return sum(whole_at(record, path) or 0 for record in records)
+
+
+def _fifth_edition(format: str, document: dict[str, Any], wisdom: int | None, levels: str) -> Contents:
+    values = held(wisdom=wisdom, level=_sum(records_at(document, "classes"), levels) or None)
+    return Contents(
+        format, "5e", [CharacterData(text_at(document, "name"), values)], unread_morality(document)
+    )
+
+
+def _increase(holder: Any, path: str) -> int:
+    """Increases come as a map, or as a list of names and values."""
+    listed = (one for one in records_at(holder, path) if one.get("name") == "Wisdom")
+    return (whole_at(holder, f"{path}.Wisdom") or 0) + _sum(listed, "value")
+
+
+def _sw5e(document: dict[str, Any]) -> Contents:
+    """This builder, like D&D Beyond, stores a score's parts and not its total."""
+    override = whole_at(document, "tweaks.abilityScores.Wisdom.score.override")
+    wisdom = whole_at(document, "baseAbilityScores.Wisdom") or None
+    if wisdom:
+        wisdom += _increase(document, "species.abilityScoreImprovement")
+        wisdom += _increase(document, "background.feat.abilityScoreImprovements")
+        wisdom += whole_at(document, "tweaks.abilityScores.Wisdom.score.bonus") or 0
+        for taken in records_at(document, "classes"):
+            for choice in records_at(taken, "abilityScoreImprovements"):
+                wisdom += _increase(choice, "abilitiesIncreased") + _increase(
+                    choice, "abilityScoreImprovements"
+                )
+    contents = _fifth_edition("a character from sw5e.com", document, override or wisdom, "levels")
+    if not override and (species := text_at(document, "species.name")) not in ("", "Human"):
+        contents.left.append(
+            f"any fixed increase to Wisdom of the species {species[:60]}, which the file lacks"
+        )
+    return contents
+
+
+def _beyond(document: dict[str, Any]) -> Contents:
+    base, bonus, override = (
+        _sum((stat for stat in records_at(document, key) if str(stat.get("id")) == _BEYOND_WISDOM), "value")
+        for key in ("stats", "bonusStats", "overrideStats")
+    )
+    sources = dig(document, "modifiers")
+    modifiers = [
+        modifier
+        for source in (sources if isinstance(sources, dict) else ())
+        for modifier in records_at(sources, source)
+        if modifier.get("subType") == "wisdom-score"
+    ]
+    bonus += _sum((one for one in modifiers if one.get("type") == "bonus"), "value")
+    contents = _fifth_edition(
+        "a character from D&D Beyond", document, override or (base + bonus if base else None), "level"
+    )
+    contents.left += (
+        f"an effect that sets Wisdom to {whole_at(one, 'value')}"
+        for one in modifiers
+        if one.get("type") == "set"
+    )
+    return contents

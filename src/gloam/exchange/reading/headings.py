@@ -19,19 +19,17 @@ NAME_HEADINGS = (
     "player character",
     "char",
     "full name",
-    *(
-        "hero",
-        "player hero",
-        "investigator",
-        "vampire",
-        "kindred",
-        "adventurer",
-        "companion",
-        "jedi",
-        "agent",
-    ),
+    "hero",
+    "player hero",
+    "investigator",
+    "vampire",
+    "kindred",
+    "adventurer",
+    "companion",
+    "jedi",
+    "agent",
 )
-# A field that goes by one name of a group goes by all, unless another field claims the name.
+# A field with one of the names in a group gets them all, but for those that another field has.
 SYNONYMS = (
     ("wisdom", "wis"),
     ("level", "lvl", "lv", "character level", "total level"),
@@ -64,8 +62,8 @@ def _singular(heading: str) -> str:
     return re.sub(r"(?<=ss)es$|(?<=[^s])s$", "", squeezed(heading))
 
 
-def gist(heading: str) -> str:
-    """`Current Morality (0-100)` is morality, but `Wisdom (mod)` is not Wisdom."""
+def core_of(heading: str) -> str:
+    """Reduces `Current Morality (0-100)` to `morality`, and `Wisdom (mod)`, another number, to nothing."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", heading[:200]).casefold()
     words = _CURRENT_AND_MOST.sub("", words)
     return "" if _ANOTHER_NUMBER.search(words) else _singular(_FILLER.sub("", _ASIDE.sub("", words)))
@@ -83,16 +81,16 @@ class Headings:
                 shared |= dict.fromkeys(group, field)
         names = shared | names
         self._exact = {squeezed(alias): name for alias, name in names.items()}
-        self._loose = {gist(alias): name for alias, name in names.items()}
+        self._loose = {core_of(alias): name for alias, name in names.items()}
 
     def exact(self, heading: str) -> str:
         return self._exact.get(key, "") if (key := squeezed(heading)) else ""
 
     def field(self, heading: str) -> str:
-        return self.exact(heading) or (self._loose.get(key, "") if (key := gist(heading)) else "")
+        return self.exact(heading) or (self._loose.get(key, "") if (key := core_of(heading)) else "")
 
     def columns(self, cells: list[str]) -> list[Column]:
-        """Empty if no column holds names. An inexact heading counts only if no other means its field."""
+        """Returns none unless a column holds names. An inexact heading counts only if no other fits."""
         if not (name := name_heading(cells)):
             return []
         meant = Counter(map(self.field, cells))

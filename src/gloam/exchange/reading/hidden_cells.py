@@ -16,7 +16,7 @@ def hidden_spans(workbook: ZipFile) -> list[Span]:
 
 
 def _elements(xml: bytes, *wanted: str) -> list[tuple[str, dict[str, str]]]:
-    """In order, each with its attributes. No name has its namespace's prefix."""
+    """The wanted tags in order, each with its attributes. Namespace prefixes are dropped."""
     found = []
 
     def start(name: str, attributes: dict[str, str]) -> None:

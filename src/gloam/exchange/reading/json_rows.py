@@ -7,8 +7,7 @@ from gloam.engine.kinds import Counts
 from gloam.engine.refusal import TooMuch
 from gloam.exchange.reading.documents import DEEPEST
 from gloam.exchange.reading.headings import NAME, Headings, name_heading
-from gloam.exchange.reading.tables import MOST_COLUMNS, Header, Table, squeezed, workbook_table
-from gloam.exchange.reading.workbook import Worksheet
+from gloam.exchange.reading.tables import MOST_COLUMNS, Table, Worksheet, squeezed, table_in
 
 _PARTIES = {"characters", "party", "members", "players", "pcs", "actors", "rows"}
 _VALUES = ("value", "current", "quantity", "score", "total", NAME)
@@ -19,14 +18,14 @@ def json_table(documents: list[Any], headings: Headings) -> Table | None:
     records = [_flat(record, headings) for record in _records(whole, headings)]
     if not records and isinstance(whole, list) and all(isinstance(row, list) for row in whole):
         grid = [[_cell(cell) for cell in row] for row in whole]
-        return workbook_table({"": Worksheet(grid)}, headings.columns)
+        return table_in(Worksheet(grid), headings.columns)
     keys = {squeezed(key): key for record in records for key in record}
     if len(keys) > MOST_COLUMNS:
         raise TooMuch(f"Its characters have over {MOST_COLUMNS:,} different keys. Trim it.")
     if not (columns := headings.columns(list(keys.values()))):
         return None
     by_key = ({squeezed(key): cell for key, cell in record.items()} for record in records)
-    return Table(Header(0, columns), ([record.get(key, "") for key in keys] for record in by_key))
+    return Table(columns, 0, ([record.get(key, "") for key in keys] for record in by_key))
 
 
 def _has_fields(value: Any, headings: Headings) -> bool:
@@ -63,7 +62,7 @@ def _records(value: Any, headings: Headings, depth: int = 0, key: str = "") -> I
 
 
 def _flat(record: dict[str, Any], headings: Headings) -> dict[str, str]:
-    """Fields may be grouped, as under `abilities`."""
+    """A record's cells by key, with those of a group such as `abilities` among them."""
     cells = {}
     for key, value in record.items():
         field = headings.fields.get(headings.field(key))

@@ -46,7 +46,7 @@ def _is_day(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def session_of(text: str, *, titles: bool = True) -> Session | None:
-    """`3`, `Session 3: The docks`, a date, or with `titles` any other words."""
+    """Reads `3`, `Session 3: The docks`, a date, or with `titles` any other words."""
     text = secrets.unmarked(text)
     if found := _NUMBERED.fullmatch(text):
         rest = (found[2] or found[4] or "").strip("() ")
@@ -110,21 +110,17 @@ class Moves:
         ]
         self._names = {squeezed(move.label): move.name for move in words.values()}
         self._names |= {squeezed(word): move.name for word, move in words.items()}
-        self._found: dict[str, tuple[str, dict[str, str], str]] = {}
 
     def named_in(self, deed: str) -> tuple[str, dict[str, str], str]:
         """The move, its `key=value` arguments, and the words after it, as in `Lie: to the dockmaster`."""
-        if deed not in self._found:
-            name = re.sub(r"(\s+[\w-]+=\S+)+$", "", deed) if "=" in deed else deed
-            pairs = dict(pair.split("=", 1) for pair in deed[len(name) :].split())
-            lead, *rest = re.split(r": | [-–—] | \(", name := secrets.unmarked(name), maxsplit=1)
-            if fold(deed) in self.chosen:
-                self._found[deed] = pick(self.chosen[fold(deed)], self.answers, "move"), pairs, deed
-            elif move := self._names.get(squeezed(name)):
-                self._found[deed] = move, pairs, ""
-            else:
-                self._found[deed] = self._names.get(squeezed(lead), ""), pairs, "".join(rest).rstrip(")")
-        return self._found[deed]
+        name = re.sub(r"(\s+[\w-]+=\S+)+$", "", deed) if "=" in deed else deed
+        pairs = dict(pair.split("=", 1) for pair in deed[len(name) :].split())
+        if fold(deed) in self.chosen:
+            return pick(self.chosen[fold(deed)], self.answers, "move"), pairs, deed
+        if move := self._names.get(squeezed(name := secrets.unmarked(name))):
+            return move, pairs, ""
+        lead, *rest = re.split(r": | [-–—] | \(", name, maxsplit=1)
+        return self._names.get(squeezed(lead), ""), pairs, "".join(rest).rstrip(")")
 
     def check_spelling(self, deed: str) -> None:
         """Asks about a deed that would count for nothing, if its words are close to a move's name."""

@@ -26,7 +26,7 @@ _HEADINGS = {
     "roll": "end roll, final roll",
 }
 _ROLES = {squeezed(heading): role for role, some in _HEADINGS.items() for heading in some.split(",")}
-_FOR_WANT_OF = {  # headings that have the first of these roles, if no column has any of them
+_FALLBACKS = {  # where no column has any of these roles, these headings take the first
     ("character",): ("player",),
     ("session", "date"): ("game", "gamenight", "night", "week", "chapter"),
 }
@@ -90,26 +90,26 @@ class Roles:
         self._chosen: dict[str, str] = {
             fold(name): kind.read(role, f"Column {name}") for name, role in chosen.items()
         }
-        self._of = cache(self._role_of)
+        self._role = cache(self._read_role)
 
     def chosen(self, column: Column) -> str | None:
         names = map(fold, (str(column), column.heading, column.letter)) if self._chosen else ()
         return next((self._chosen[name] for name in names if name in self._chosen), None)
 
-    def _role_of(self, heading: str) -> str:
+    def _read_role(self, heading: str) -> str:
         bare = _ASIDE.sub("", heading)
         role = _ROLES.get(squeezed(bare), "")
         if hidden := secrets.secret_role(heading):
             rest = secrets.GM_WORDS.sub("", heading)
             if squeezed(rest) in ("deed", "move", "action"):
                 return "deed"
-            return role if role in ("character", "session", "date") else self._number(rest) or hidden
+            return role if role in ("character", "session", "date") else self._number_role(rest) or hidden
         if _ROLES.get(squeezed(_FOR_PLAYERS.sub("", heading))) == "note":
             return "note"
         # A note with any other aside, such as "(for me)", may not be meant for players.
-        return "gm-note" if role == "note" else role or self._number(heading) or self._number(bare)
+        return "gm-note" if role == "note" else role or self._number_role(heading) or self._number_role(bare)
 
-    def _number(self, heading: str) -> str:
+    def _number_role(self, heading: str) -> str:
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"\+ ?/? ?[-−]|±", " change ", heading))
         words = " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
         role = next((role for role, some in _QUALIFIERS.items() if re.search(rf"\b(?:{some})\b", words)), "")
@@ -126,7 +126,7 @@ class Roles:
         return "total" if role == "total" and field in self.settled[:1] else ""
 
     def field(self, words: str) -> str:
-        """A number or a flag that a log can hold. The score and the flags also go by their first letters."""
+        """The counter or flag that the words name. The score and the flags may be abbreviated."""
         score, short = self.rules.score_name, squeezed(words)
         if short in ("score", squeezed(score), squeezed(self.score_label)):
             return score
@@ -140,7 +140,7 @@ class Roles:
         """The columns that a row names, or none if it is no log's header."""
         columns = []
         for index, heading in enumerate(map(str.strip, cells)):
-            role = self.chosen(Column(letter(index), heading)) or self._of(heading[:200])
+            role = self.chosen(Column(letter(index), heading)) or self._role(heading[:200])
             columns.append(Column(letter(index), heading, "" if role == "ignore" else role))
         roles = {column.field for column in columns}
         is_header = roles & {"character", "session", "date"} or len(number_roles(roles)) > 1
@@ -151,15 +151,15 @@ class Roles:
 
         Where a sheet has columns for each character, a column's `key` is that character's name.
         """
-        columns = table.header.columns
-        for roles, headings in _FOR_WANT_OF.items():
-            if table.header.fields().isdisjoint(roles):
+        columns = table.columns
+        for roles, headings in _FALLBACKS.items():
+            if table.fields().isdisjoint(roles):
                 fitting = [
                     one for one in columns if squeezed(one.heading) in headings and not self.chosen(one)
                 ]
                 columns = [structs.replace(one, field=roles[0]) if one in fitting else one for one in columns]
         if any(one.field == "character" for one in columns):
-            return self._without_doubles(columns)
+            return self._without_duplicates(columns)
         if table.above and len({one.heading for one in columns if one.heading}) < len(columns) - 1:
             # The same headings come again under each name, which stands above them in a merged cell.
             name, merged = "", []
@@ -167,27 +167,27 @@ class Roles:
                 name = over or name
                 merged.append(one.heading if one.field in WORD_ROLES else f"{name} {one.heading}")
             columns = self.header(merged) or columns
-        if number_roles({self._of(one.heading[:200]) for one in columns}) - {"total", *self.flags}:
-            return self._without_doubles(columns)
+        if number_roles({self._role(one.heading[:200]) for one in columns}) - {"total", *self.flags}:
+            return self._without_duplicates(columns)
         # The role that the GM gives to one character's plain column goes for the others' too.
-        plain = [self.chosen(one) for one in columns if not self._of(one.heading[:200])]
+        plain = [self.chosen(one) for one in columns if not self._role(one.heading[:200])]
         chosen = next((role for role in plain if role and role not in WORD_ROLES), None)
-        owned = [self._owned(one, chosen, has_numbers=one.letter in numeric) for one in columns]
+        owned = [self._with_character(one, chosen, has_numbers=one.letter in numeric) for one in columns]
         groups = [[one for one in owned if one.key == key] for key in {one.key for one in owned}]
-        settled = {one.letter: one for group in groups for one in self._without_doubles(group)}
-        return [settled[one.letter] for one in columns]
+        by_letter = {one.letter: one for group in groups for one in self._without_duplicates(group)}
+        return [by_letter[one.letter] for one in columns]
 
-    def _owned(self, column: Column, plain: str | None, *, has_numbers: bool) -> Column:
+    def _with_character(self, column: Column, plain: str | None, *, has_numbers: bool) -> Column:
         """Finds the character in a heading such as `Kira`, `Kira's Conflict` or `Roll (Kira)`."""
         chosen, heading = self.chosen(column), column.heading[:200]
         if column.field == "total" or squeezed(heading) in ("", "total", "average", "avg", "sum", "party"):
             return Column(column.letter, column.heading)
-        if self._of(heading) or chosen in WORD_ROLES:
+        if self._role(heading) or chosen in WORD_ROLES:
             return column
         words = re.sub(r"['’]s\b|[():]| - ", " ", heading).split()[:9]
         halves = [(" ".join(words[:cut]), " ".join(words[cut:])) for cut in range(1, len(words))]
         for name, rest in [*halves, *(half[::-1] for half in reversed(halves))]:
-            if role := self._of(rest):
+            if role := self._role(rest):
                 return structs.replace(column, field=chosen or role, key=name)
         if not has_numbers:
             return column
@@ -195,8 +195,8 @@ class Roles:
             self._chosen[fold(str(column))] = plain
         return structs.replace(column, field=chosen or plain or "score", key=heading)
 
-    def _without_doubles(self, columns: list[Column]) -> list[Column]:
-        """Where two headings could mean the same, the rest of the header says which does."""
+    def _without_duplicates(self, columns: list[Column]) -> list[Column]:
+        """Where two columns have one role, keeps the likelier and gives the other another role, or none."""
         roles = {column.field for column in columns}
 
         def having(role: str) -> list[Column]:

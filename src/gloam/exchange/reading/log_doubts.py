@@ -19,9 +19,9 @@ def is_guessed(tab: Tab, column: Column) -> bool:
 
 def check_columns(tab: Tab, records: list[Record]) -> None:
     roles, seen = tab.roles, dict[tuple[str, str], Column]()
-    has_numbers = number_roles({one.field for one in tab.columns if not roles.chosen(one)}) - {
-        *roles.standing
-    }
+    guessed = number_roles({one.field for one in tab.columns if not roles.chosen(one)})
+    has_numbers = guessed.difference(roles.standing)
+    rises_or_falls = roles.start > 0 and not roles.raised_by_deeds
     for column in tab.columns:
         first = seen.setdefault((column.field, column.key), column)
         joins = column.field in ("", "deed", "note", "gm-note", "secret", "visible")
@@ -32,15 +32,9 @@ def check_columns(tab: Tab, records: list[Record]) -> None:
             continue
         cells = (record.cells[column.field] for record in records if column.field in record.cells)
         if not (column.field or has_numbers) and (field := roles.field(column.heading)):
-            raise _either(
-                tab, column, field, after if (after := f"{field}-after") in roles.standing else "ignore"
-            )
-        if (
-            column.field == "amount"
-            and roles.start > 0
-            and not roles.raised_by_deeds
-            and all(map(str.isdigit, cells))
-        ):
+            after = f"{field}-after"
+            raise _either(tab, column, field, after if after in roles.standing else "ignore")
+        if column.field == "amount" and rises_or_falls and all(map(str.isdigit, cells)):
             raise _either(tab, column, "loss", "change")
         if column.field == "score" and roles.lowest >= 0 and any(cell[0] in "+-−" for cell in cells):
             raise _either(tab, column, "change", "score")
@@ -70,12 +64,13 @@ def _either(tab: Tab, column: Column, one: str, other: str) -> Refusal:
 
 
 def check_copies(rows: list[LogRow]) -> None:
+    """Refuses a deed that two tabs both have in one game session."""
     tabs: dict[object, str] = {}
     for row in rows:
         tab = tabs.setdefault((row.who, row.deed, *row.amounts.items()), row.place.tab)
         if (row.move or row.amounts) and tab != row.place.tab:
             cause = f"The sheet {quoted(tab)} has the same row. If one is a copy, hide or delete it."
-            raise row.place.blame(Refusal("ambiguous", cause))
+            raise row.ambiguous(cause)
 
 
 def check_wordless_totals(sessions: list[LogSession]) -> None:
@@ -92,28 +87,18 @@ def check_wordless_totals(sessions: list[LogSession]) -> None:
                 fitting += [row] if above[row.who][1:] else []
     if fitting:
         cause = "Its amount could be one more deed, or the total of the others. Add a Deed column to say."
-        raise fitting[0].place.blame(Refusal("ambiguous", cause))
+        raise fitting[0].ambiguous(cause)
 
 
-def with_totals(rows: list[LogRow], score_name: str) -> list[LogRow]:
-    """Takes one game session's rows. A closing row with an amount and no words may repeat their sum."""
-
-    def amount(row: LogRow) -> int:
-        return sum(number for field, number in row.amounts.items() if field != score_name)
-
+def mark_totals(rows: list[LogRow], score_name: str) -> None:
+    """In one game session, a closing row with an amount and no words may repeat the sum of the deeds."""
     sums: dict[str, int] = {}
-    for row in rows:
+    for index, row in sorted(enumerate(rows), key=lambda pair: not pair[1].deed):
+        amount = sum(row.amounts.values()) - row.amounts.get(score_name, 0)
         if row.deed:
-            sums[row.who] = sums.get(row.who, 0) + amount(row)
-
-    def read(row: LogRow) -> LogRow:
-        if row.deed or row.is_total or not (row.has_outcome and row.who in sums and row.amounts):
-            return row
-        if 0 < sums[row.who] < amount(row):
-            cause = (
-                f"Its {amount(row)} could be one more deed, or a total of deeds that give {sums[row.who]}."
-            )
-            raise row.place.blame(Refusal("ambiguous", f"{cause} Write the deed beside it, or Total."))
-        return structs.replace(row, is_total=amount(row) >= sums[row.who])
-
-    return [*map(read, rows)]
+            sums[row.who] = sums.get(row.who, 0) + amount
+        elif row.amounts and row.has_outcome and row.who in sums and not row.is_total:
+            if 0 < sums[row.who] < amount:
+                cause = f"Its {amount} could be one more deed, or a total of deeds that give {sums[row.who]}."
+                raise row.ambiguous(f"{cause} Write the deed beside it, or Total.")
+            rows[index] = structs.replace(row, is_total=amount >= sums[row.who])

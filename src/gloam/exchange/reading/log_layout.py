@@ -31,7 +31,7 @@ _LABEL_WORDS = {"of", "the", "for", "this", "at", "game", "session", "sub", "gra
 
 class Record(Struct, gc=False):
     place: Place
-    cells: dict[str, str]  # under their roles
+    cells: dict[str, str]  # by role
     secret: bool
     label: str  # which of `_LABELS` stood in place of a deed
     session: Session | None = None
@@ -46,9 +46,9 @@ class Tab:
         self.rows = [(number, row) for number, row in table.filled_rows() if row]
         filled = (pair for _, row in self.rows[:1000] for pair in row.items())
         self.columns = roles.columns(table, {one.letter for one, cell in filled if cell[-1].isdigit()})
-        if self.columns != table.header.columns:
-            settled = dict(zip(table.header.columns, self.columns, strict=True))
-            self.rows = [(n, {settled[one]: cell for one, cell in row.items()}) for n, row in self.rows]
+        if self.columns != table.columns:
+            changed = dict(zip(table.columns, self.columns, strict=True))
+            self.rows = [(n, {changed[one]: cell for one, cell in row.items()}) for n, row in self.rows]
         self.found = {column.field for column in self.columns}
         self.is_wide = any(column.key for column in self.columns)
         self.is_secret = secrets.is_marked(table.name) or bool(secrets.secret_role(self.name))
@@ -62,7 +62,7 @@ class Tab:
         self._ticked = {
             one for one in visible if any(secrets.is_public(row.get(one, "")) for _, row in self.rows)
         }
-        # A row of totals is no one's, unless such rows hold all the dice and so are the closing rows.
+        # Rows of totals are left out, unless they hold all the dice and so are the closing rows.
         rolled = [row for _, row in self.rows[:1000] if any(one.field == "roll" for one in row)]
         self._totals_close = bool(rolled) and all(any(map(_is_sum, row.values())) for row in rolled)
         self._cell = cache(self._read_cell)
@@ -87,7 +87,7 @@ class Tab:
         return None if "session" in self.found or is_a_number else session_of(text[:200], titles=False)
 
     def _read(self) -> Iterator[Record]:
-        """An empty game session or date goes on from the one above, as a merged cell does."""
+        """An empty game session or date takes the one above it, as in a merged cell."""
         session = self._session if self.has_sessions else Session(None, self.table.name, "")
         day, hiding = "", self.is_secret
         hides_titles = any(
@@ -143,7 +143,7 @@ class Tab:
         ]
 
     def _read_cell(self, column: Column, cell: str) -> tuple[str, str, bool]:
-        """Its role, which may also be `label` or `sums`, its text, and whether it makes its row secret."""
+        """Returns the cell's role (or `label` or `sums`), its text, and whether it makes its row secret."""
         role, hides, folded = column.field, secrets.hides_row(column, cell), cell.casefold()
         if column.letter in self.table.hidden_columns:
             role, hides = "gm-note" if role in ("note", "title") else role, hides or role == "deed"

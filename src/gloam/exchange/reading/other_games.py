@@ -1,26 +1,23 @@
-"""The formats of the six games that ship as tracks. A function reads only what no path can."""
+"""The formats of Call of Cthulhu, Vampire, The One Ring, Warhammer and Symbaroum."""
 
 import json
 import re
-from collections.abc import Callable
+from functools import partial
 
-from gloam.engine.words import fold
 from gloam.exchange.reading.actors import Actor, Item
 from gloam.exchange.reading.documents import as_number, dig, records_at, sizes, text_at, whole, whole_at
 from gloam.exchange.reading.formats import (
     Format,
-    Reader,
     count,
-    first,
-    if_plain,
+    has_words,
     names,
     one_of,
+    optional_count,
     owns,
     ticked,
     total,
     unless_zero,
 )
-from gloam.exchange.reading.star_wars import level_of
 
 # Call of Cthulhu
 
@@ -52,7 +49,7 @@ def _mythos(actor: Actor) -> int:
 
 
 def _day_began(actor: Actor) -> int | None:
-    """The file has the day's limit, which leaves five values open. The losses since choose among them."""
+    """Sanity as the day began: Sanity plus today's losses, kept to what the file's daily limit allows."""
     sanity, lost = _sanity(actor), actor.stored("attribs.san.dailyLoss")
     if sanity is None or lost is None:
         return None
@@ -86,7 +83,7 @@ COC7 = Format(
         "power": unless_zero("characteristics.pow.value"),
         "intelligence": unless_zero("characteristics.int.value"),
         "mythos": _mythos,
-        "luck": if_plain("attribs.lck.value"),
+        "luck": optional_count("attribs.lck.value"),
         "lost_today": "attribs.san.dailyLoss",
         "day_began": _day_began,
         "shaken": ticked("conditions.tempoInsane.value", "status.tempoInsane.value"),
@@ -109,7 +106,7 @@ DHOLES_HOUSE = Format(
         "power": "Characteristics.POW",
         "intelligence": "Characteristics.INT",
         "mythos": _listed_mythos,
-        "luck": if_plain("Characteristics.Luck"),
+        "luck": optional_count("Characteristics.Luck"),
     },
     capped=("sanity",),
 )
@@ -122,7 +119,7 @@ ROLL20_COC7 = Format(
         "power": "pow",
         "intelligence": "int",
         "mythos": total(*(f"cthulhu_mythos{era}" for era in _ERAS)),
-        "luck": if_plain("luck"),
+        "luck": optional_count("luck"),
         "shaken": ticked("temp_insane"),
         "insane": ticked("indef_insane"),
     },
@@ -140,7 +137,7 @@ def _humanity(actor: Actor) -> int | None:
 
 
 def _written_convictions(actor: Actor) -> None:
-    if re.search(r"\w", re.sub(r"<[^<>]*>|&nbsp;", "", text_at(actor.system, "headers.touchstones"))):
+    if has_words(text_at(actor.system, "headers.touchstones")):
         actor.remarks.append("the Convictions and Touchstones, which are free text")
 
 
@@ -181,6 +178,11 @@ def _hope(actor: Actor) -> int | None:
     return hope if actor.number("resources.hope.max") else hope or None
 
 
+def _scars(actor: Actor) -> int | None:
+    scars = actor.number("resources.shadow.shadowScars.value")
+    return actor.number("resources.shadow.permanent.value") if scars is None else scars
+
+
 def _is_weary(actor: Actor) -> bool:
     listed = (one.get("statuses") for one in actor.effects)
     return any(isinstance(statuses, list) and "weary" in statuses for statuses in listed) or any(
@@ -194,7 +196,7 @@ TOR2E = Format(
     ("resources.shadow",),
     {
         "points": "resources.shadow.temporary.value",
-        "scars": first("resources.shadow.shadowScars.value", "resources.shadow.permanent.value"),
+        "scars": _scars,
         "taint": total("resources.shadow.taint.value"),
         "hope": _hope,
         "max_hope": unless_zero("resources.hope.max"),
@@ -228,40 +230,29 @@ _COOL = "cool|besonnenheit|calm[ea]|frialdad|freddezza|opanowanie|хладнок
 _PURE_SOUL = "pure soul|reine seele|[aâ]me pure|(alma|anima) pura|czysta dusza|чистая душа"
 
 
-def _characteristic(key: str) -> Reader:
+def _characteristic(key: str, actor: Actor) -> int | None:
     paths = [f"characteristics.{key}.{part}" for part in ("initial", "advances", "modifier")]
-    scripted = re.compile(
-        rf"characteristics\.{re.escape(key)}\.(initial|advances|modifier|value) *[-+*]?=(?!=)"
-    )
-
-    def read(actor: Actor) -> int | None:
-        if all(actor.stored(path) is None for path in paths):
-            return None
-        for effect in actor.effects:
-            if scripted.search(json.dumps(effect)):
-                actor.cannot_work_out("the script of an effect", effect.get("name") or effect.get("label"))
-        return max(0, int(total(*paths)(actor)))
-
-    return read
+    if all(actor.stored(path) is None for path in paths):
+        return None
+    assignment = rf"characteristics\.{re.escape(key)}\.(initial|advances|modifier|value) *[-+*]?=(?!=)"
+    for effect in actor.effects:
+        if re.search(assignment, json.dumps(effect)):
+            actor.cannot_work_out("the script of an effect", effect.get("name") or effect.get("label"))
+    return max(0, actor.total(*paths))
 
 
-def _skill(name: str, key: str) -> Reader:
-    def read(actor: Actor) -> int | None:
-        skills = actor.items("skill")
-        skill = next((one for one in skills if one.is_called(name)), Item({}))
-        if skills and not skill.name and actor.type == "character":
-            actor.remarks.append(
-                f"any advances in {name.split('|')[0].title()}, since no skill has that name"
-            )
-        base = _characteristic(text_at(skill.system, "characteristic.value")[:10] or key)(actor)
-        added = (skill.stored("advances.value") or 0) + (skill.stored("modifier.value") or 0)
-        return None if base is None else max(0, base + added)
-
-    return read
+def _skill(name: str, key: str, actor: Actor) -> int | None:
+    skills = actor.items("skill")
+    skill = next((one for one in skills if one.is_called(name)), Item({}))
+    if skills and not skill.name and actor.type == "character":
+        actor.remarks.append(f"any advances in {name.split('|')[0].title()}, since no skill has that name")
+    base = _characteristic(text_at(skill.system, "characteristic.value")[:10] or key, actor)
+    added = (skill.stored("advances.value") or 0) + (skill.stored("modifier.value") or 0)
+    return None if base is None else max(0, base + added)
 
 
 def _pure_soul(actor: Actor) -> int:
-    """Under a name that is not known here, the talent still shows as an effect on the threshold."""
+    """The talent's ranks. If its name is in another language, its effect on the threshold gives them."""
     talents = (one for one in actor.items("talent") if one.is_called(_PURE_SOUL))
     ranks = sum(talent.stored("advances.value") or 1 for talent in talents)
     return ranks or max(0, actor.with_effects("status.corruption.max", 0))
@@ -273,10 +264,10 @@ WFRP4E = Format(
     ("characteristics.wp",),
     {
         "corruption": "status.corruption.value",
-        "toughness": _characteristic("t"),
-        "willpower": _characteristic("wp"),
-        "endurance": _skill(_ENDURANCE, "t"),
-        "cool": _skill(_COOL, "wp"),
+        "toughness": partial(_characteristic, "t"),
+        "willpower": partial(_characteristic, "wp"),
+        "endurance": partial(_skill, _ENDURANCE, "t"),
+        "cool": partial(_skill, _COOL, "wp"),
         "physical": count("mutation", "mutationType.value", "physical"),
         "mental": count("mutation", "mutationType.value", "mental"),
         "mutations": lambda actor: names(item.name for item in actor.items("mutation")),
@@ -287,8 +278,8 @@ WFRP4E = Format(
             elf="el[fv]",
             human="huma|mensch|uman|człowiek",
         ),
-        "fortune": if_plain("status.fortune.value"),
-        "resilience": if_plain("status.resilience.value"),
+        "fortune": optional_count("status.fortune.value"),
+        "resilience": optional_count("status.resilience.value"),
         "pure_soul": _pure_soul,
         "resistance": owns(r"r[eé]sist\w+\W+(to )?muta\w+\W*"),
     },
@@ -306,18 +297,15 @@ _TRADITIONS = {
 }
 
 
-def _bonus(path: str) -> Callable[[Actor], int]:
-    def read(actor: Actor) -> int:
-        counted = (one for one in actor.items() if one.type not in _GEAR or one.at("state") == "active")
-        return actor.with_effects(f"bonus.{path}", sum(one.stored(f"bonus.{path}") or 0 for one in counted))
-
-    return read
+def _bonus(path: str, actor: Actor) -> int:
+    counted = (one for one in actor.items() if one.type not in _GEAR or one.at("state") == "active")
+    return actor.with_effects(f"bonus.{path}", sum(one.stored(f"bonus.{path}") or 0 for one in counted))
 
 
 def _resolute(actor: Actor) -> int | None:
     if (typed := actor.number("attributes.resolute.value")) is None:
         return None
-    return typed + int(total("attributes.resolute.temporaryMod")(actor)) + _bonus("resolute")(actor)
+    return typed + actor.total("attributes.resolute.temporaryMod") + _bonus("resolute", actor)
 
 
 def _rank(actor: Actor, reference: str) -> int:
@@ -327,7 +315,7 @@ def _rank(actor: Actor, reference: str) -> int:
 
 
 def _tradition(actor: Actor) -> str:
-    """Of several, the one in which they stand highest."""
+    """A character with several traditions gets the one with the highest rank."""
     known = sorted((one for one in _TRADITIONS if _rank(actor, one)), key=lambda one: -_rank(actor, one))
     actor.remarks += [f"a second tradition, {_TRADITIONS[other]}" for other in known[1:]]
     return _TRADITIONS[known[0]] if known else "none"
@@ -345,8 +333,8 @@ SYMBAROUM = Format(
         "tradition": _tradition,
         "rank": lambda actor: _RANKS[max(_rank(actor, one) for one in _TRADITIONS)],
         "strong_gift": lambda actor: _RANKS[_rank(actor, "stronggift")],
-        "threshold_bonus": _bonus("corruption.threshold"),
-        "maximum_bonus": _bonus("corruption.max"),
+        "threshold_bonus": partial(_bonus, "corruption.threshold"),
+        "maximum_bonus": partial(_bonus, "corruption.max"),
         "thoroughly_corrupt": lambda actor: any(
             one.at("reference") == "thoroughlycorrupt" for one in actor.items()
         ),
@@ -355,55 +343,4 @@ SYMBAROUM = Format(
     ids=("symbaroum",),
     players=("player",),
     npcs=("monster",),
-)
-
-# SW5e
-
-ALIGNMENT = "flags.sw5e-force-alignment"
-
-
-def _typed_bonus(actor: Actor, path: str) -> int:
-    """Text such as `+1`, `1 + 2` or a formula."""
-    text = re.sub(r"\s", "", str(actor.at(path) or ""))
-    terms = re.findall(r"[-+]?\d{1,6}", text)
-    if "".join(terms) != text:
-        actor.cannot_work_out(path, text)
-        terms = []
-    return actor.with_effects(path, sum(map(int, terms)))
-
-
-def _save(ability: str) -> Reader:
-    def read(actor: Actor) -> int | None:
-        if (score := actor.number(f"abilities.{ability}.value")) is None:
-            return None
-        level = level_of(actor) or max(1, int(as_number(actor.at("details.cr")) or 0))
-        path, bonus = f"abilities.{ability}.proficient", (level + 7) // 4
-        stored = as_number(actor.at(path)) or 0
-        proficiency = int(max(stored, actor.with_effects(path, int(stored))) * bonus)
-        typed = (f"abilities.{ability}.bonuses.save", "bonuses.abilities.save")
-        return (score - 10) // 2 + proficiency + sum(_typed_bonus(actor, one) for one in typed)
-
-    return read
-
-
-def _powers(actor: Actor) -> list[str] | None:
-    cast = actor.at(f"{ALIGNMENT}.previouslyCast")
-    spelled: dict[str, str] = {}
-    for name in (names(cast) if isinstance(cast, list) else None) or ():
-        spelled.setdefault(fold(name), name)
-    return [*spelled.values()] or None
-
-
-SW5E = Format(
-    "sw5e or dnd5e",
-    "force-alignment",
-    ("abilities.wis.value", "abilities.cha.value"),
-    {
-        "alignment": f"{ALIGNMENT}.balance",
-        "charisma_save": _save("cha"),
-        "wisdom_save": _save("wis"),
-        "powers": _powers,
-    },
-    capped=("alignment",),
-    ids=("sw5e", "dnd5e"),
 )

@@ -36,7 +36,7 @@ _HINT = re.compile(r"secret|hid|priva|confid|spoil|reveal|only|screen|player|pcs
 
 
 def is_marked(cell: str) -> bool:
-    """`Lie (secret)` and `GM only` are. `Found a secret door` is not."""
+    """True for `Lie (secret)` and `GM only`, but not for `Found a secret door`."""
     return bool(_HINT.search(cell.casefold()) and _MARK.search(cell))
 
 
@@ -66,7 +66,7 @@ def _is_hidden_column(column: Column) -> bool:
 
 
 def is_public(cell: str) -> bool:
-    """For a cell under a heading such as Visibility."""
+    """Whether a cell under a heading such as Visibility lets players see its row."""
     return cell.casefold() in (*YES, *_PUBLIC)
 
 

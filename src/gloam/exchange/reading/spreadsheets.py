@@ -13,8 +13,8 @@ from gloam.engine.ruleset import AnyRules
 from gloam.engine.words import listing
 from gloam.exchange.reading.cells import number_of, plain_text, value_of
 from gloam.exchange.reading.contents import TRACKS, Contents, bad_file, game_of
-from gloam.exchange.reading.headings import NAME, STAGE, Headings, gist
-from gloam.exchange.reading.tables import Column, Header, Table, squeezed
+from gloam.exchange.reading.headings import NAME, STAGE, Headings, core_of
+from gloam.exchange.reading.tables import Column, Table, squeezed
 from gloam.rules.catalogue import BUILT_IN
 from gloam.rules.house import named_rules
 
@@ -22,29 +22,29 @@ SUMS = ("total", "totals", "grandtotal", "sum", "average")
 _OUT_OF = re.compile(r"(\d{1,6}) ?(?:/|of) ?(\d{1,6})")
 
 
-def check_header(header: Header, rules: AnyRules, playing: str) -> None:
+def _check_header(table: Table, rules: AnyRules, playing: str) -> None:
     seen: dict[tuple[str, str], Column] = {}
-    for column in header.columns:
+    for column in table.columns:
         first = seen.setdefault((column.field, column.key.casefold()), column)
         if column.field and first is not column and not _holds_groups(column, rules.add_fields):
             raise bad_file(f"Columns {first} and {column} both hold {column.field}. Keep one.")
-    headings = {squeezed(column.heading) for column in header.columns if not column.field}
+    headings = {squeezed(column.heading) for column in table.columns if not column.field}
     if headings & {"session", "date"} and headings & {"deed", "roll"}:
         history = WayOut(option="history")
         raise bad_file("It is a history, and no party sheet. Give it alone, with ", history, ".")
-    ours = [rules.add_fields[field].kind for field in header.fields() & rules.add_fields.keys()]
-    strange = [column.heading for column in header.columns if column.heading and not column.field]
-    if not strange or any(kind.counter for kind in ours):
+    ours = [rules.add_fields[field].kind for field in table.fields() & rules.add_fields.keys()]
+    unknown = [column.heading for column in table.columns if column.heading and not column.field]
+    if not unknown or any(kind.counter for kind in ours):
         return
     # None of this game's scores is here. Are another game's?
-    headings = {column.heading for column in header.columns}
-    games = {game: _known(game, headings) for game in (*BUILT_IN, *TRACKS) if game != game_of(rules)}
+    headings = {column.heading for column in table.columns}
+    games = {game: _fields_named(game, headings) for game in (*BUILT_IN, *TRACKS) if game != game_of(rules)}
     game = max(games, key=lambda game: len(games[game]))
-    theirs = {heading: games[game][heading] for heading in strange if heading in games[game]}
+    theirs = {heading: games[game][heading] for heading in unknown if heading in games[game]}
     scores = sum(kind.counter for kind in theirs.values())
     has_ours = any(isinstance(kind, Number) for kind in ours)
-    telling = scores > 1 or (scores and len(theirs) > 2) if has_ours else scores or len(theirs) > 1
-    if telling and len(theirs) > len(header.fields() - {NAME, "npc", "absent", "player", "groups"}):
+    is_theirs = scores > 1 or (scores and len(theirs) > 2) if has_ours else scores or len(theirs) > 1
+    if is_theirs and len(theirs) > len(table.fields() - {NAME, "npc", "absent", "player", "groups"}):
         raise bad_file(
             f"It looks like a sheet for another game: this campaign plays {playing}, which has no "
             f"{listing(map(quoted, theirs), 'or')}. Use it with a campaign from ",
@@ -53,47 +53,45 @@ def check_header(header: Header, rules: AnyRules, playing: str) -> None:
         )
 
 
-def _known(game: str, headings: set[str]) -> dict[str, Kind]:
+def _fields_named(game: str, headings: set[str]) -> dict[str, Kind]:
     known = Headings(fields := named_rules(game).layered().add_fields)
     return {heading: fields[name].kind for heading in headings if (name := known.field(heading)) in fields}
 
 
 def usual_columns(rules: AnyRules) -> list[str]:
-    """Without rare fields and bookkeeping, which a sheet may also have."""
+    """The fields to suggest as headings. Rare fields and bookkeeping are left out."""
     return [
         name for name, one in rules.add_fields.items() if rules.labels.get(name) != "" and not one.kind.rare
     ]
 
 
-def _totals(header: Header, rules: AnyRules) -> dict[str, str]:
-    """A lone `Shadow` is the nearest thing to Shadow points, and is also what their total is called."""
-    derived = {gist(name): name for name in rules.labels.keys() - rules.fields.keys()}
+def _totals(table: Table, rules: AnyRules) -> dict[str, str]:
+    """The fields whose heading also names a derived value, as `Shadow` does for Shadow points."""
+    derived = {core_of(name): name for name in rules.labels.keys() - rules.fields.keys()}
     known = Headings(rules.add_fields)
-    loose = (column for column in header.columns if column.field and not known.exact(column.heading))
-    return {
-        one.field: derived[gist(one.heading)] for one in loose if gist(one.heading) in derived.keys() - {""}
-    }
+    loose = {one.field: core_of(one.heading) for one in table.columns if not known.exact(one.heading)}
+    return {field: derived[core] for field, core in loose.items() if field and core and core in derived}
 
 
 def _holds_groups(column: Column, fields: Params) -> bool:
-    """Several columns may, such as Faction and Group."""
+    """Groups alone may come from several columns, such as Faction and Group."""
     return column.field == "groups" and fields["groups"].kind.public
 
 
-def party(table: Table | None, rules: AnyRules, playing: str) -> Contents:
+def read_sheet(table: Table | None, rules: AnyRules, playing: str) -> Contents:
     if table is None:
         raise bad_file(
             "It is no character file, and no party sheet either, since no column is headed name. "
             f"Put a row above the characters, such as: name, {', '.join(islice(rules.add_fields, 3))}."
         )
-    header, contents = table.header, Contents("a party sheet")
-    check_header(header, rules, playing)
-    names = next(column for column in header.columns if column.field == NAME)
-    unknown = {column for column in header.columns if column.heading and not column.field}
+    contents = Contents("a party sheet")
+    _check_header(table, rules, playing)
+    names = next(column for column in table.columns if column.field == NAME)
+    unknown = {column for column in table.columns if column.heading and not column.field}
     # What a workbook hides must not reach the players, who see every name, player and group.
     public = {name for name, param in rules.add_fields.items() if param.kind.public}
-    hidden = [one for one in header.columns if one.letter in table.hidden_columns and one.field in public]
-    totals, maximums, unused_maximums = _totals(header, rules), rules.maximums(), dict[str, None]()
+    hidden = [one for one in table.columns if one.letter in table.hidden_columns and one.field in public]
+    totals, maximums, unused_maximums = _totals(table, rules), rules.maximums(), dict[str, None]()
     for number, filled in table.filled_rows():
         if len(contents.characters) > limits.CHARACTERS:
             raise TooMuch(f"It has over {limits.CHARACTERS:,} characters. Trim it.")
@@ -112,10 +110,9 @@ def party(table: Table | None, rules: AnyRules, playing: str) -> Contents:
         ):
             contents.characters.append(character)
             unused_maximums.update(dict.fromkeys(_split_maximums(character, maximums)))
-    contents.left += (f"the column {column}" for column in header.columns if column in unknown)
+    contents.left += (f"the column {column}" for column in table.columns if column in unknown)
     contents.left += (f"the column {column}, which is hidden" for column in hidden)
     contents.left += (f"the maximums in the column {column}" for column in unused_maximums)
-    contents.left += table.left
     return contents
 
 

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -12,14 +12,20 @@ from msgspec import Struct, structs
 from gloam.engine import limits
 from gloam.engine.refusal import TooMuch
 from gloam.exchange.reading.contents import bad_file
-from gloam.exchange.reading.workbook import Grid, Worksheet
 
 HEADER_WITHIN = 100  # rows
 MOST_COLUMNS = 1_000
 SEPARATORS = ",;\t|"
-BLANKS = ("", "-", "–", "—", "n/a")
+_BLANKS = {"", "-", "–", "—", "n/a", "N/A", "N/a", "n/A"}
 _TOP = 200_000  # characters in which to look for the header
 _RULED_LINE = re.compile(r"\s*|[-=:`\s]{3,}")
+Grid = list[list[str]]
+
+
+class Worksheet(Struct, frozen=True):
+    grid: Grid
+    hidden_rows: frozenset[int] = frozenset()  # counted from 1, as the columns are
+    hidden_columns: frozenset[int] = frozenset()
 
 
 class Column(Struct, frozen=True, cache_hash=True, gc=False):
@@ -34,34 +40,29 @@ class Column(Struct, frozen=True, cache_hash=True, gc=False):
         return f"{self.letter} ({self.heading[:60]})" if self.heading else self.letter
 
 
-class Header(Struct, frozen=True):
-    row: int
+Sheets = str | dict[str, Worksheet]
+"""The text of a CSV file, or a workbook's sheets by name."""
+ColumnsOf = Callable[[list[str]], list[Column]]
+"""Reads a row as a header. Returns no columns if it is not one."""
+
+
+class Table(Struct, frozen=True):
     columns: list[Column]
+    header_row: int
+    rows: Iterable[list[str]]  # below the header
+    above: Grid = []  # the rows above the header
+    name: str = ""  # of a workbook's sheet
+    decimal_comma: bool = False
+    hidden_rows: frozenset[int] = frozenset()
+    hidden_columns: frozenset[str] = frozenset()  # their letters
 
     def fields(self) -> set[str]:
         return {column.field for column in self.columns if column.field}
 
-
-# The columns that a row names, or none if it is no header.
-ColumnsOf = Callable[[list[str]], list[Column]]
-
-
-class Table(Struct, frozen=True):
-    """`rows` are those below the header. `left` names the other sheets of a workbook."""
-
-    header: Header
-    rows: Iterable[list[str]]
-    decimal_comma: bool = False
-    left: tuple[str, ...] = ()
-    name: str = ""  # of a workbook's sheet
-    above: Grid = []  # the rows above the header
-    hidden_rows: frozenset[int] = frozenset()
-    hidden_columns: frozenset[str] = frozenset()  # their letters
-
     def filled_rows(self) -> Iterator[tuple[int, dict[Column, str]]]:
         """Each row's number and filled cells, without empty rows, ruled lines and repeats of the header."""
-        headings = [column.heading for column in self.header.columns]
-        for number, cells in enumerate(self.rows, self.header.row + 1):
+        headings = [column.heading for column in self.columns]
+        for number, cells in enumerate(self.rows, self.header_row + 1):
             if number > limits.ROWS:
                 raise TooMuch(f"It has over {limits.ROWS:,} rows. Trim it.")
             if _RULED_LINE.fullmatch("".join(cells)) or (cells := [*map(str.strip, cells)]) == headings:
@@ -71,73 +72,70 @@ class Table(Struct, frozen=True):
                     f"Row {number} has more cells than the header. Put quotes round any cell that holds a "
                     "comma or a semicolon, or give the last column a heading."
                 )
-            pairs = zip(self.header.columns, cells, strict=False)
-            yield number, {column: cell for column, cell in pairs if cell and cell.casefold() not in BLANKS}
+            pairs = zip(self.columns, cells, strict=False)
+            yield number, {column: cell for column, cell in pairs if cell not in _BLANKS}
 
 
 def squeezed(heading: str) -> str:
-    """A heading as it is compared: only its letters and digits, in one case."""
+    """Keeps only the letters and digits, in lower case, for comparing headings."""
     return re.sub(r"[\W_]", "", heading[:200].casefold())
 
 
 def letter(index: int) -> str:
-    """As a spreadsheet names a column: 0 is A, and 26 is AA."""
+    """A column's name in a spreadsheet: 0 is A, and 26 is AA."""
     return (letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
-def find_header(rows: Iterable[list[str]], columns_of: ColumnsOf) -> Header | None:
-    """The first of the rows that name the most fields."""
+def tables_in(sheets: Sheets, columns_of: ColumnsOf) -> list[Table]:
+    """A table for each sheet that has a header."""
+    if isinstance(sheets, str):
+        return [*filter(None, [_text_table(sheets, columns_of)])]
+    return [table for name, sheet in sheets.items() if (table := table_in(sheet, columns_of, name))]
+
+
+def other_sheets(sheets: Sheets, taken: Container[str]) -> list[str]:
+    """Remarks that name the filled sheets which were not taken."""
+    named = {} if isinstance(sheets, str) else sheets
+    return [f'the sheet "{name}"' for name, sheet in named.items() if sheet.grid and name not in taken]
+
+
+def table_in(sheet: Worksheet, columns_of: ColumnsOf, name: str = "") -> Table | None:
+    """The header is the first of the rows that name the most fields."""
     headers = (
-        Header(number, columns)
-        for number, cells in enumerate(islice(rows, HEADER_WITHIN), 1)
+        Table(columns, number, ())
+        for number, cells in enumerate(sheet.grid[:HEADER_WITHIN], 1)
         if (columns := columns_of(cells[:MOST_COLUMNS]))
     )
-    return max(headers, key=lambda header: len(header.fields()), default=None)
+    if not (table := fullest(headers)):
+        return None
+    return structs.replace(
+        table,
+        rows=sheet.grid[table.header_row :],
+        above=sheet.grid[: table.header_row - 1],
+        name=name,
+        hidden_rows=sheet.hidden_rows,
+        hidden_columns=frozenset(letter(number - 1) for number in sheet.hidden_columns),
+    )
 
 
-def text_table(text: str, columns_of: ColumnsOf) -> Table | None:
-    headers, tops = {}, {}
+def fullest(tables: Iterable[Table]) -> Table | None:
+    return max(tables, key=lambda table: len(table.fields()), default=None)
+
+
+def _text_table(text: str, columns_of: ColumnsOf) -> Table | None:
+    """The separator is the one that gives the best header."""
+    tables = {}
     for separator in SEPARATORS:
-        top: Grid = []
+        top, lines = Grid(), io.StringIO(text[:_TOP], newline="")
         with suppress(csv.Error):
-            top.extend(
-                islice(_reader(io.StringIO(text[:_TOP], newline=""), separator, strict=False), HEADER_WITHIN)
-            )
-        if header := find_header(top, columns_of):
-            headers[separator], tops[separator] = header, top[: header.row - 1]
-    if not headers:
+            top.extend(islice(_reader(lines, separator, strict=False), HEADER_WITHIN))
+        if table := table_in(Worksheet(top), columns_of):
+            tables[separator] = table
+    if not tables:
         return None
-    separator = max(headers, key=lambda mark: (len(headers[mark].fields()), len(headers[mark].columns)))
-    header = headers[separator]
-    return Table(
-        header, _rows(text, separator, header.row), decimal_comma=separator == ";", above=tops[separator]
-    )
-
-
-def workbook_tables(worksheets: dict[str, Worksheet], columns_of: ColumnsOf) -> list[Table]:
-    return [
-        Table(
-            header,
-            sheet.grid[header.row :],
-            name=name,
-            above=sheet.grid[: header.row - 1],
-            hidden_rows=sheet.hidden_rows,
-            hidden_columns=frozenset(letter(number - 1) for number in sheet.hidden_columns),
-        )
-        for name, sheet in worksheets.items()
-        if (header := find_header(sheet.grid, columns_of))
-    ]
-
-
-def workbook_table(worksheets: dict[str, Worksheet], columns_of: ColumnsOf) -> Table | None:
-    """The first of the worksheets that name the most fields."""
-    tables = workbook_tables(worksheets, columns_of)
-    if not (chosen := max(tables, key=lambda table: len(table.header.fields()), default=None)):
-        return None
-    left = tuple(
-        f'the sheet "{name}"' for name, one in worksheets.items() if one.grid and name != chosen.name
-    )
-    return structs.replace(chosen, left=left)
+    separator, table = max(tables.items(), key=lambda pair: (len(pair[1].fields()), len(pair[1].columns)))
+    rows = _rows(text, separator, table.header_row)
+    return structs.replace(table, rows=rows, decimal_comma=separator == ";")
 
 
 def _reader(lines: io.StringIO, separator: str, *, strict: bool) -> Iterator[list[str]]:

@@ -1,7 +1,7 @@
 """The cells of an xlsx or ods file.
 
 A few hundred bytes can describe a grid of billions of cells, and the library that reads them then ends the
-whole process. So it runs in a process of its own, and the web table outlives any file.
+whole process. So it runs in a process of its own, where no file can stop the web table.
 """
 
 import io
@@ -10,28 +10,22 @@ import subprocess
 import zipfile
 import zlib
 
-from msgspec import Struct, json
+from msgspec import json
 
 from gloam import workers
 from gloam.engine import limits
 from gloam.engine.refusal import Refusal, TooMuch, printable
 from gloam.exchange.reading.contents import bad_file, unrecognised
+from gloam.exchange.reading.tables import Worksheet
 
-PATIENCE = 30  # seconds
+MOST_SECONDS = 30
 MOST_PARTS = 2_000
 _NEVER_CALCULATED = re.compile(rb'(<c r="\w+"(?: s="\d+")?)><f>([^<]*)</f>(?:<v ?/>|<v></v>)?</c>')
-Grid = list[list[str]]
-
-
-class Worksheet(Struct, frozen=True):
-    grid: Grid
-    hidden_rows: frozenset[int] = frozenset()  # counted from 1, as the columns are
-    hidden_columns: frozenset[int] = frozenset()
 
 
 def worksheets_of(data: bytes) -> dict[str, Worksheet]:
     try:
-        done = workers.run("gloam.exchange.reading.workbook_process", _unpacked(data), PATIENCE)
+        done = workers.run("gloam.exchange.reading.workbook_process", _unpacked(data), MOST_SECONDS)
     except subprocess.TimeoutExpired:
         raise _too_large() from None
     except OSError as error:
@@ -49,7 +43,7 @@ def worksheets_of(data: bytes) -> dict[str, Worksheet]:
 
 
 def _unpacked(data: bytes) -> bytes:
-    """The workbook without its pictures and its compression, so that its true size is known."""
+    """Drops the pictures and the compression, so that the workbook's true size is known."""
     plain = io.BytesIO()
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(plain, "w") as unpacked:

@@ -8,10 +8,9 @@ from gloam.campaign.request import Confirmation, Done, Request
 from gloam.campaign.view.standing import ReadStanding
 from gloam.engine.dates import ORDERS
 from gloam.engine.refusal import Misuse, Refusal
-from gloam.exchange.history import open_if_log, open_log, read_log
+from gloam.exchange.history import Choices, LogSheet, open_if_log
 from gloam.exchange.importing import read_party
 from gloam.exchange.reading.contents import Upload
-from gloam.exchange.reading.log_sheet import Choices, LogSheet
 from gloam.web.changes.routes import show_done
 from gloam.web.context import UPLOAD_BYTES, RequestContext, route
 from gloam.web.forms import Form
@@ -36,7 +35,7 @@ def uploads_of(context: RequestContext) -> list[Upload]:
 
 
 def _answers(form: Form, prefix: str) -> dict[str, str]:
-    """A select for a column, a name or a deed has that in its own name, after the prefix."""
+    """The answered selects whose names have the prefix, such as `column:`, under what follows it."""
     names = (name for name in form.body if name.startswith(prefix) and form.text(name))
     return {name.removeprefix(prefix): form.text(name) for name in names}
 
@@ -57,13 +56,12 @@ def _choices(form: Form) -> Choices:
 def _log_in(context: RequestContext, uploads: list[Upload], choices: Choices) -> LogSheet | None:
     if len(uploads) != 1 or (kind := context.form.text("kind")) == "party":
         return None
-    return (open_log if kind == "log" or choices.columns else open_if_log)(
-        context.service, uploads[0], choices
-    )
+    read = LogSheet if kind == "log" or choices.columns else open_if_log
+    return read(context.service, uploads[0], choices)
 
 
-def bring_in(context: RequestContext) -> Response:
-    """The browser sends the files each time. A first preview goes as if the GM agreed to add and update."""
+def import_files(context: RequestContext) -> Response:
+    """The browser sends the files each time. A preview assumes that the GM agrees to add and update."""
     form, uploads, seen = context.form, uploads_of(context), context.form.number("seen")
     choices = structs.replace(_choices(form), add=seen is None or "add" in form)
     log, reply, problem, asked = None, None, "", {}
@@ -71,7 +69,7 @@ def bring_in(context: RequestContext) -> Response:
         update = seen is None or "update" in form
         log = _log_in(context, uploads, choices)
         action = (
-            read_log(log)
+            log.action()
             if log
             else read_party(context.service, uploads, update=update, encoding=choices.encoding)
         )
@@ -102,4 +100,6 @@ def bring_in(context: RequestContext) -> Response:
     )
 
 
-ROUTES = [route(path, bring_in, method="POST", body_bytes=UPLOAD_BYTES) for path in ("import", "act-import")]
+ROUTES = [
+    route(path, import_files, method="POST", body_bytes=UPLOAD_BYTES) for path in ("import", "act-import")
+]
