@@ -7,19 +7,18 @@ from platformdirs import user_data_path
 
 from gloam.app.launch import launch
 from gloam.app.running import App
-from gloam.cli.common import FOLDER, PORT, done, echo, say, shell_command, wants_json
+from gloam.cli.common import FOLDER, PORT, shared_option, shell_command
+from gloam.cli.terminal import done, echo, say, wants_json
 from gloam.engine.refusal import Misuse
 
 
 def _announce(app: App) -> None:
-    if wants_json():
-        return done(url=app.url, link=app.link, running=not app.is_first)
     say(f"Gloam is {'' if app.is_first else 'already '}running. Keep this link to yourself:")
     echo(f"\n  {app.link}\n")
     say(f"Your campaigns are in {app.folder}", dim=True)
     if app.is_first:
         say("Quit in its window, or press Ctrl+C here. Everything is saved as you go.", dim=True)
-    return None
+    done(url=app.url, link=app.link, running=not app.is_first)
 
 
 @shell_command("app", "app", "app --folder campaigns")
@@ -41,7 +40,7 @@ def app_command(folder: Path | None, port: int | None, no_browser: bool) -> None
 
     One copy runs for a folder, and a second opens the first. With --json there is no window or browser.
     """
-    if click.get_current_context().meta.get("gloam.campaign"):
+    if shared_option("campaign"):
         raise Misuse(
             "The app opens a whole folder, which --folder names. For one campaign, use `gloam serve`."
         )

@@ -17,14 +17,14 @@ from gloam.cli.common import (
     FILE,
     campaign_path,
     campaigns_here,
-    done,
-    may_replace,
     named_campaign,
-    progress_bar,
+    open_campaign,
     replace_option,
+    shared_option,
     shell_command,
 )
 from gloam.cli.output import check_free
+from gloam.cli.terminal import done, progress_bar, say
 from gloam.engine.refusal import Misuse, Refusal
 from gloam.engine.words import counted
 from gloam.ledger.errors import exists, writing_to
@@ -51,16 +51,11 @@ def backup_command(place: str | None, output: str | None) -> None:
     the campaign. --replace writes over an earlier backup, but never over a campaign."""
     if place and output:
         raise Misuse("The copy is named twice. Give FILE or -o FILE.")
-    with CampaignService(campaign_path()) as service:
+    with open_campaign() as service:
         target = _target(service.path, place or output)
-        revision = service.copy_to(target, replace=may_replace())
-    hint = "To go back to it, run `gloam restore FILE --replace`. To look inside, give -c FILE."
-    done(
-        f"Copied {service.path} to {target}, up to entry {revision}.",
-        hint=hint,
-        revision=revision,
-        file=str(target),
-    )
+        revision = service.copy_to(target, replace=shared_option("replace"))
+    done(f"Copied {service.path} to {target}, up to entry {revision}.", revision=revision, file=str(target))
+    say("To go back to it, run `gloam restore FILE --replace`. To look inside, give -c FILE.", dim=True)
 
 
 def _target(campaign: Path, given: str | None) -> Path:
@@ -96,7 +91,7 @@ def restore_command(file: str, replace: bool) -> None:
     """Make a campaign from a backup or a JSON export, as campaign.gloam or -c FILE. Without --replace it
     never overwrites."""
     source, name = Path(file), "The input" if file == "-" else file
-    path = named_campaign() or (_replaced(source) if replace else None) or Path("campaign.gloam")
+    path = named_campaign() or (_campaign_to_replace(source) if replace else None) or Path("campaign.gloam")
     second_folder = PreferencesFile(path.parent).read().second_folder
     with TemporaryDirectory() as scratch, progress_bar("Restoring") as progress:
         if file == "-" or source.is_fifo():
@@ -113,20 +108,16 @@ def restore_command(file: str, replace: bool) -> None:
                 refusal.message += " Give it with -c FILE, or add --replace to go back to this file."
             raise
     with CampaignService(path) as service:
-        standing, links = (
-            service.ask(ReadStanding()),
-            service.ask(ListLinks()) if restored.links == "backup" else [],
-        )
+        standing = service.ask(ReadStanding())
+        links = service.ask(ListLinks()) if restored.links == "backup" else []
     lines = [LINKS[restored.links], *(f"{one.id}  {one.described}" for one in links)]
     if restored.links == "backup" and not links:
         lines = ["It has no links, so make new ones."]
-    aside, entries = (
-        restored.set_aside and str(restored.set_aside),
-        counted(standing.revision, "entry", "entries"),
-    )
+    entries = counted(standing.revision, "entry", "entries")
+    say(f"Restored {path}, with {counted(len(standing.cards), 'character')} in play and {entries}.")
+    if aside := restored.set_aside and str(restored.set_aside):
+        say(f"The file that was there is now {aside}.")
     done(
-        f"Restored {path}, with {counted(len(standing.cards), 'character')} in play and {entries}.",
-        *([f"The file that was there is now {aside}."] if aside else []),
         *lines,
         revision=standing.revision,
         campaign=str(path),
@@ -137,7 +128,7 @@ def restore_command(file: str, replace: bool) -> None:
     )
 
 
-def _replaced(source: Path) -> Path | None:
+def _campaign_to_replace(source: Path) -> Path | None:
     """The folder's only campaign, not counting a backup that lies beside it."""
     others = [path for path in campaigns_here() if path.resolve() != source.resolve()]
     return campaign_path() if others[1:] else next(iter(others), None)

@@ -1,9 +1,7 @@
-"""`gloam bot`."""
-
+import asyncio
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -13,16 +11,8 @@ from gloam.campaign.access.chat_binding import CODE_MINUTES, forget_binding, mak
 from gloam.campaign.names import TABLE
 from gloam.campaign.service import CampaignService
 from gloam.campaign.verbs.look import Show
-from gloam.cli.common import (
-    campaign_path,
-    campaigns_here,
-    done,
-    echo,
-    named_campaign,
-    say,
-    shell_command,
-    wants_json,
-)
+from gloam.cli.common import campaign_path, campaigns_here, named_campaign, open_campaign, shell_command
+from gloam.cli.terminal import done, echo, say, wants_json
 from gloam.engine.refusal import Refusal, printable
 from gloam.engine.words import listing
 
@@ -40,29 +30,23 @@ def bot_command(code: bool, unbind: bool) -> None:
     if not (code or unbind):
         _serve()
         return
-    with CampaignService(campaign_path()) as service:
+    with open_campaign() as service:
         if unbind:
             service.update(forget_binding)
-        minted: dict[str, Any] = (
-            {"code": service.update(make_chat_code), "minutes": CODE_MINUTES} if code else {}
-        )
-        if wants_json():
-            done(revision=service.ask(Show(TABLE)).revision, **minted)
-            return
+        fields = {"code": service.update(make_chat_code), "minutes": CODE_MINUTES} if code else {}
+        done(revision=service.ask(Show(TABLE)).revision, **fields)
     if unbind:
         say(f"No Discord channel is bound to {service.path} now.")
     if code:
-        say(f"/bind code:{minted['code']}", bold=True)
+        say(f"/bind code:{fields['code']}", bold=True)
         say(f"Give that in the channel or thread within {CODE_MINUTES} minutes. Whoever does becomes a GM.")
 
 
 def _serve() -> None:
-    import asyncio
-
     bot = bot_class()
     token, named = _token(), named_campaign()
     files = CampaignFiles((lambda: [named]) if named else campaigns_here)
-    _check(files.paths() or [campaign_path()])
+    _check_files(files.paths() or [campaign_path()])
     with suppress(KeyboardInterrupt):
         asyncio.run(bot(files, lambda line: echo(printable(line), err=wants_json())).serve(token))
 
@@ -82,8 +66,8 @@ def _token() -> str:
     return token
 
 
-def _check(paths: list[Path]) -> None:
-    """One file that cannot be read does not stop the others."""
+def _check_files(paths: list[Path]) -> None:
+    """Warns of each file that cannot be read, and refuses only if none can."""
     sound = []
     for path in paths:
         try:

@@ -1,6 +1,7 @@
-"""Answers, as a GM reads them in a terminal."""
+"""Drawing the campaign's answers in a terminal."""
 
 from collections.abc import Iterable, Mapping
+from functools import singledispatch
 from itertools import groupby
 from typing import Any
 
@@ -23,7 +24,7 @@ from gloam.campaign.replies import (
     Waiting,
 )
 from gloam.campaign.story_replies import Story
-from gloam.cli.common import echo, say, width
+from gloam.cli.terminal import echo, say, width
 from gloam.engine import limits
 from gloam.engine.display import Band, Meter, Shade, merged
 from gloam.engine.kinds import dotted_pairs, spelled, spelled_setting
@@ -33,6 +34,7 @@ from gloam.engine.words import figure, listing
 
 GROUPS = {"deed": "Deeds", "power": "Powers and spends", "upkeep": "Upkeep"}
 DETAIL = " " * 6
+# Each shade has a glyph as well as a colour, since piped output has no colours.
 LOOKS: dict[Shade, tuple[str, str]] = {
     "light": ("░", "bright_yellow"),
     "bright": ("░", "bright_cyan"),
@@ -40,38 +42,17 @@ LOOKS: dict[Shade, tuple[str, str]] = {
     "dusk": ("▓", "magenta"),
     "dark": ("█", "red"),
 }
-"""A glyph as well as a colour, so that a pipe loses nothing."""
-
 INDENT = "  "
 MOST_ANSWERED = 10  # proposals
 
 
+@singledispatch
 def draw(answer: Answer) -> None:
-    match answer:
-        case Reply():
-            _reply(answer)
-            for price in answer.price or ():
-                say(price, bold=True)
-            _waiting(answer.waiting or ())
-        case Standing():
-            _standing(answer)
-        case Log():
-            _log(answer)
-        case Story():
-            _story(answer)
-        case Moves():
-            _moves(answer)
-        case RulesInForce(template=str(template)):
-            click.echo(template, nl=False)
-        case RulesInForce():
-            _rules(answer)
-        case Proposals():
-            _proposals(answer)
-        case Verdict():
-            say(" ".join(answer.lines))
+    assert isinstance(answer, Verdict)  # every other kind is registered below
+    say(" ".join(answer.lines))
 
 
-def draw_facts(facts: Iterable[Said], indent: str = "") -> None:
+def _facts(facts: Iterable[Said], indent: str = "") -> None:
     for fact in facts:
         if fact.tone == "stage":
             say(f"★ {fact}", indent, colour="yellow", bold=True)
@@ -79,18 +60,23 @@ def draw_facts(facts: Iterable[Said], indent: str = "") -> None:
             say(str(fact), indent, dim=fact.tone == "note")
 
 
+@draw.register
 def _reply(reply: Reply) -> None:
     if reply.previously:
         say("Previously", colour="cyan", bold=True)
         for line in reply.previously:
             say(line, INDENT)
-    draw_facts(reply.facts)
+    _facts(reply.facts)
     if reply.dry_run:
         say("A dry run: nothing was rolled or recorded.", dim=True)
     elif reply.entry:
         say(f"Entry {reply.entry}", dim=True)
+    for price in reply.price or ():
+        say(price, bold=True)
+    _waiting(reply.waiting or ())
 
 
+@draw.register
 def _log(log: Log) -> None:
     if not log.entries:
         say("There is nothing in the log for that.")
@@ -107,10 +93,11 @@ def _entry(entry: Told) -> None:
     stands = entry.status in ("live", "meta")
     say(f"{entry.entry:>4}  {entry.command}{f'  [{said}]' if said else ''}", bold=stands, dim=not stands)
     if entry.note:
-        say(f"“{entry.note}”", " " * 6)
-    draw_facts(entry.facts, " " * 6)
+        say(f"“{entry.note}”", DETAIL)
+    _facts(entry.facts, DETAIL)
 
 
+@draw.register
 def _story(story: Story) -> None:
     for title, lines in story.sections():
         say(title, colour="cyan", bold=True)
@@ -118,6 +105,7 @@ def _story(story: Story) -> None:
             say(line, INDENT * (depth + 1), dim=bool(depth))
 
 
+@draw.register
 def _proposals(listed: Proposals) -> None:
     for proposal in listed.settled[-MOST_ANSWERED:]:
         say(f"{proposal.number:>4}  {proposal.with_note()}, {proposal.outcome}", dim=True)
@@ -127,7 +115,7 @@ def _proposals(listed: Proposals) -> None:
     echo("Answer with `approve N` or `decline N`." if listed.proposals else "No proposal is waiting.")
 
 
-def argument_usage(argument: Input) -> str:
+def _usage(argument: Input) -> str:
     if argument.type == "number" and argument.high is not None:
         shape = f"{argument.low}..{argument.high}" if argument.high < limits.DICE else "N"
     else:
@@ -136,6 +124,7 @@ def argument_usage(argument: Input) -> str:
     return f"{argument.name}={shape}" if argument.required else f"[{argument.name}={shape}]"
 
 
+@draw.register
 def _moves(listed: Moves) -> None:
     sections = {
         title: [m for m in listed.moves if m.group == group and not m.on_table]
@@ -152,7 +141,7 @@ def _moves(listed: Moves) -> None:
 
 
 def _move(move: Option) -> None:
-    usage = " ".join([move.name, *map(argument_usage, move.arguments)])
+    usage = " ".join([move.name, *map(_usage, move.arguments)])
     about = f"{move.label}: {move.worth}" if move.worth else move.label
     if len(usage) < 28:
         say(f"{usage:28}{about}", "  ", dim=not move.allowed)
@@ -168,7 +157,11 @@ def _move(move: Option) -> None:
         say(f"Changed by: {', '.join(move.settings)}", DETAIL, dim=True)
 
 
+@draw.register
 def _rules(rules: RulesInForce) -> None:
+    if isinstance(rules.template, str):
+        click.echo(rules.template, nl=False)
+        return
     say(
         f"Rules: {rules.rules}" + (f", built on {rules.base}" if rules.base != rules.rules else ""), bold=True
     )
@@ -207,6 +200,7 @@ def _row(row: Mapping[str, Any], setting: Input) -> str:
     return "; ".join(dotted_pairs({key: value for key, value in row.items() if value != defaults.get(key)}))
 
 
+@draw.register
 def _standing(standing: Standing) -> None:
     say(f"{standing.title} · {standing.when()}", bold=True)
     if any(pile.count for pile in standing.piles):
@@ -233,9 +227,7 @@ def _waiting(questions: Iterable[Waiting]) -> None:
     for question in questions:
         say(f"! {question.who}: {question.text}", colour="yellow", bold=True)
         for answer in question.answers:
-            say(
-                " ".join([f"{answer.label}:", answer.command, *map(argument_usage, answer.arguments)]), INDENT
-            )
+            say(" ".join([f"{answer.label}:", answer.command, *map(_usage, answer.arguments)]), INDENT)
             counts = (
                 f"{used} {name}: {price}"
                 for name, some in answer.prices.items()
@@ -255,7 +247,7 @@ def _card(card: Card, shades: Mapping[str, Shade]) -> None:
     )
     say(heading, colour=LOOKS[card.shade][1] if card.shade else None, bold=True)
     if card.meter and card.meter.bands:
-        for line in meter_lines(card.meter, shades, min(60, width() - 2 * len(INDENT))):
+        for line in _meter_lines(card.meter, shades, min(60, width() - 2 * len(INDENT))):
             echo(INDENT + line)
     if card.distances:
         say(" · ".join(distance.text for distance in card.distances), INDENT)
@@ -267,7 +259,7 @@ def _card(card: Card, shades: Mapping[str, Shade]) -> None:
         say(reminder, INDENT, dim=True)
 
 
-def meter_lines(meter: Meter, shades: Mapping[str, Shade], cells: int) -> list[str]:
+def _meter_lines(meter: Meter, shades: Mapping[str, Shade], cells: int) -> list[str]:
     low, high = meter.bands[0].low, meter.bands[-1].high
     scale = cells / (high - low + 1)
     bands = merged(meter.bands)

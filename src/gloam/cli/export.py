@@ -1,5 +1,3 @@
-"""`gloam export`."""
-
 import shutil
 import sys
 from pathlib import Path
@@ -8,20 +6,11 @@ from typing import Any
 
 import click
 
-from gloam.campaign.service import CampaignService
 from gloam.campaign.verbs.parsing import ENTRY_NUMBER
 from gloam.campaign.view.span import WHOLE_STORY, Span
-from gloam.cli.common import (
-    FILE,
-    campaign_path,
-    done,
-    output_option,
-    progress_bar,
-    say,
-    shell_command,
-    wants_json,
-)
+from gloam.cli.common import FILE, open_campaign, output_option, shell_command
 from gloam.cli.output import check_target, save
+from gloam.cli.terminal import done, progress_bar, say, wants_json
 from gloam.engine import limits
 from gloam.engine.refusal import Misuse
 from gloam.exchange.exporting import SUFFIXES, Export, write_export
@@ -69,7 +58,7 @@ def export_command(actor: str | None, format: str | None, target: Path | None, *
     upload = Upload(actor, read_bytes(Path(actor), limits.FILE_BYTES)) if actor else None
     wanted = Export(format or "markdown", span, actor=upload, **options)
     with (
-        CampaignService(campaign_path()) as service,
+        open_campaign() as service,
         writing_to(target or Path("The export")),
         TemporaryFile() as spool,
     ):

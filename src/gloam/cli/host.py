@@ -1,4 +1,4 @@
-"""`gloam host`: serving a club, and its operator's chores."""
+"""`gloam host`: serving a club, and its operator's commands."""
 
 import os
 import secrets
@@ -13,7 +13,8 @@ import click
 from gloam.campaign.access.tokens import Guest, make_links
 from gloam.campaign.service import CampaignService
 from gloam.campaign.storage.hosted import HostedCampaigns
-from gloam.cli.common import FOLDER, PORT, done, echo, say, shell_command, wants_json
+from gloam.cli.common import FOLDER, PORT, shared_option, shell_command
+from gloam.cli.terminal import done, echo, say
 from gloam.engine.refusal import Misuse, Refusal
 from gloam.engine.words import counted
 from gloam.ledger.errors import writing_to
@@ -72,10 +73,10 @@ def host_command(
     options work while it is serving.
     """
     campaigns, url = HostedCampaigns(data), url and checked_url(url)
-    chores = listing + sum(one is not None for one in (remove, new_link, backup))
-    if chores > 1 or click.get_current_context().meta.get("gloam.campaign"):
+    tasks = listing + sum(one is not None for one in (remove, new_link, backup))
+    if tasks > 1 or shared_option("campaign"):
         raise Misuse("Give one of --list, --remove, --new-link and --backup at a time, and no -c.")
-    if chores and not campaigns.folder.is_dir():
+    if tasks and not campaigns.folder.is_dir():
         raise Refusal("missing-campaign", f"No server keeps its campaigns in {data}. Check --data.")
     if listing:
         _list(campaigns)
@@ -84,8 +85,8 @@ def host_command(
     elif new_link is not None:
         with CampaignService(campaigns.file_of(new_link)) as service:
             (token,) = service.update(make_links, (Guest("gm", host=True),))
-        address = link(url or url_of(host, port), token)
-        done(gm_token=token, link=address) if wants_json() else echo(address)
+        echo(address := link(url or url_of(host, port), token))
+        done(gm_token=token, link=address)
     elif backup:
         _back_up(campaigns, backup)
     else:
@@ -100,8 +101,7 @@ def _list(campaigns: HostedCampaigns) -> None:
             changed = time.strftime("%Y-%m-%d", time.localtime(stat.st_mtime))
             name = summary.name if (summary := summarize(path)) else path.stem
             rows.append({"id": campaign_id, "name": name, "bytes": stat.st_size, "changed": changed})
-            if not wants_json():
-                say(f"{campaign_id}  {changed}  {stat.st_size / 1e6:6.1f} MB  {name}")
+            say(f"{campaign_id}  {changed}  {stat.st_size / 1e6:6.1f} MB  {name}")
     done(f"{counted(len(rows), 'campaign')}.", campaigns=rows)
 
 
@@ -165,13 +165,12 @@ def _serve(hosted: hosting.Club, host: str, port: int, url: str | None, *, is_op
             raise Refusal("busy", cause) from None
     hosted.campaigns.prepare()
     listener = Listener(host, port, url, hosting.CONNECTIONS)
-    listener.any_name = not url  # no cookie here opens more than its own link does
+    listener.any_name = not url  # any Host is safe here, since a cookie grants no more than its link
     given = os.environ.get(PASSPHRASE, "").strip()
     kept = None if is_open or given else _kept_passphrase(data)
     hosted.passphrase = "" if is_open else kept or given
     done(f"Serving {data} at {url or listener.url}. Ctrl+C stops.", url=listener.url, passphrase=kept)
-    if not wants_json():
-        needs = f"The passphrase for starting a campaign is {kept or 'in ' + PASSPHRASE}"
-        say("Anyone may start a campaign." if is_open else needs)
+    needs = f"The passphrase for starting a campaign is {kept or 'in ' + PASSPHRASE}"
+    say("Anyone may start a campaign." if is_open else needs)
     with lock, suppress(KeyboardInterrupt):
         run(Server(listener, None, data, club=hosted))

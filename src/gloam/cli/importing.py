@@ -11,7 +11,8 @@ from gloam.campaign.imports.party import Imported
 from gloam.campaign.request import CHANGING, Request
 from gloam.campaign.service import CampaignService
 from gloam.campaign.verbs.parsing import read_options
-from gloam.cli.common import FILE, open_campaign, progress_bar, say, shell_command, wants_json
+from gloam.cli.common import FILE, open_campaign, shell_command
+from gloam.cli.terminal import progress_bar, say, wants_json
 from gloam.cli.verbs import given_options, option_params, print_answer
 from gloam.engine import limits
 from gloam.engine.dates import ORDERS

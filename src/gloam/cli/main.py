@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 from gloam.campaign.actor import HOST_VERBS
-from gloam.cli.common import campaign_option, complain, json_option
+from gloam.cli.common import campaign_option, json_option
+from gloam.cli.terminal import complain
 from gloam.cli.windows_console import enable_colours
 from gloam.engine.refusal import Misuse, Refusal
 from gloam.engine.words import pick
@@ -35,7 +36,7 @@ Examples:
 
 
 def _shared_verbs() -> Any:
-    return import_module("gloam.campaign.request").VERBS  # which a host's verb may not need
+    return import_module("gloam.campaign.request").VERBS  # loaded late: a host's verb may not need it
 
 
 class Verbs(click.Group):
@@ -44,9 +45,8 @@ class Verbs(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         try:
-            is_whole = cmd_name in HOST_VERBS or cmd_name in _shared_verbs()
-            names = [cmd_name] if is_whole else self.list_commands(ctx)
-            verb = pick(cmd_name, {name: name for name in names}, "verb")
+            is_exact = cmd_name in HOST_VERBS or cmd_name in _shared_verbs()  # listing them loads them all
+            verb = cmd_name if is_exact else pick(cmd_name, {v: v for v in self.list_commands(ctx)}, "verb")
         except Refusal:
             if ctx.resilient_parsing or cmd_name.startswith("-"):
                 return None

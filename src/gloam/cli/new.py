@@ -8,8 +8,9 @@ from msgspec import structs
 
 from gloam.campaign.service import CampaignService
 from gloam.campaign.verbs.look import ListRules, ReadLog, Show
-from gloam.cli.common import campaigns_here, echo, named_campaign, print_json, say, shell_command, wants_json
+from gloam.cli.common import campaigns_here, named_campaign, shell_command
 from gloam.cli.drawing import draw
+from gloam.cli.terminal import done, echo, say
 from gloam.engine.lines import quote_word, read_settings
 from gloam.engine.refusal import Misuse, printable
 from gloam.ledger.paths import free_path
@@ -41,10 +42,8 @@ def new_command(rules: str | None, settings: tuple[str, ...]) -> None:
     with CampaignService.create(named_campaign() or Path("campaign.gloam"), house, changes) as service:
         standing, warnings = service.ask(Show()), service.ask(ListRules()).warnings
     path = printable(str(service.path))
-    if wants_json():
-        reply = {"ok": True, "revision": standing.revision, "campaign": path, "rules": standing.rules}
-        print_json(reply | ({"warnings": warnings} if warnings else {}))
-        return
+    more = {"warnings": warnings} if warnings else {}
+    done(revision=standing.revision, campaign=path, rules=standing.rules, **more)
     say(f"Started {path}, under {standing.title} ({standing.rules}).")
     for warning in warnings:
         say(warning, colour="yellow")
@@ -59,12 +58,10 @@ def demo_command(rules: str) -> None:
     """Play a sample party into a new campaign, demo.gloam unless you name one, and show the result."""
     path = named_campaign() or free_path(Path(), "demo")
     with CampaignService.create_demo(path, find_rules(rules)) as service:
-        if wants_json():
-            print_json({**structs.asdict(service.ask(Show())), "campaign": printable(str(path))})
-            return
         draw(service.ask(ReadLog()))
         echo()
-        draw(service.ask(Show()))
+        draw(standing := service.ask(Show()))
+    done(**structs.asdict(standing), campaign=printable(str(path)))
     echo()
     say(f"That is now {path}. To carry on at the web table:")
     say(f"gloam serve -c {quote_word(str(path))}", "  ", bold=True)

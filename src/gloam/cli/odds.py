@@ -1,13 +1,12 @@
-"""`gloam odds`."""
-
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from gloam.cli.common import campaign_path, complete, output_option, progress_bar, shell_command, wants_json
+from gloam.cli.common import complete, open_campaign, output_option, shell_command
 from gloam.cli.output import write_result
+from gloam.cli.terminal import progress_bar, wants_json
 from gloam.engine.refusal import Misuse
 from gloam.odds.forecast import DEFAULT_SESSIONS, ForecastRequest
 from gloam.odds.habits import as_toml, is_file_name, read_habits
@@ -18,7 +17,7 @@ from gloam.rules.house import HouseRules, read_house_rules
 
 
 def method_options(command: Any) -> Any:
-    """The fields of a `Method`."""
+    """Adds the options that choose between counting and estimating, which `tune` takes too."""
     for option in (
         click.option(
             "--seed", type=int, metavar="N", help=f"The seed of an estimate's dice: {DEFAULT_SEED}."
@@ -73,15 +72,12 @@ def method_options(command: Any) -> Any:
 def odds_command(
     name: str | None,
     habits: tuple[str, ...],
-    sessions: int,
-    until: str | None,
     vs: tuple[str, ...],
     party: bool,
-    follow: str | None,
     csv: bool,
     template: bool,
     target: Path | None,
-    **method: Any,
+    **fields: Any,
 ) -> None:
     """Forecast where a character is heading, if they keep to their habits.
 
@@ -92,21 +88,13 @@ def odds_command(
         raise Misuse("Give only one of --json, --csv and --template.")
     if target and not (csv or template or wants_json()):
         raise Misuse("Say what -o should write, with --template, --csv or --json.")
-    if party and (name or vs or csv or template or follow or habits[1:]):
+    if party and (name or vs or csv or template or fields["follow"] or habits[1:]):
         raise Misuse("--party takes no name, --vs, --follow, --csv or --template, and only one --habits.")
     subjects = _from_files(habits) if name is None and not party else _from_campaign(name, habits)
     if template:
         write_result(as_toml(subjects[-1].plan().spelled_out()), target)
         return
-    request = ForecastRequest(
-        subjects,
-        party=party,
-        versus=[*map(_other_rules, vs)],
-        sessions=sessions,
-        until=until,
-        follow=follow,
-        **method,
-    )
+    request = ForecastRequest(subjects, party=party, versus=[*map(_other_rules, vs)], **fields)
     with progress_bar("Forecasting") as progress:
         report = request.run(progress)
     if wants_json():
@@ -122,7 +110,7 @@ def odds_command(
 
 
 def _from_files(words: tuple[str, ...]) -> list[Subject]:
-    """Each file has its own rules and character. Habits without any take those of the last file with some."""
+    """A subject for each of the habits. Those that name no rules use the last file that does."""
     files = {word: read_habits(Path(word)) for word in words if is_file_name(word) or Path(word).exists()}
     if not files:
         raise Misuse("Say whom to forecast: `gloam odds NAME`, or `gloam odds --habits FILE.toml`.")
@@ -140,13 +128,12 @@ def _other_rules(word: str) -> HouseRules | str:
 
 
 def _from_campaign(name: str | None, words: tuple[str, ...]) -> list[Subject]:
-    """The character, or with no name each of the party, following each of the habits."""
-    from gloam.campaign.service import CampaignService
+    """A subject for each of the habits, and with no name for each member of the party too."""
     from gloam.campaign.view.forecast import ReadPartySubjects, ReadSubject
 
     if name and name.casefold().endswith(".toml"):
         raise Misuse(f"A file of habits goes after --habits, as in `gloam odds --habits {name}`.")
-    with CampaignService(campaign_path()) as service:
+    with open_campaign() as service:
         subjects = service.ask(ReadPartySubjects()) if name is None else [service.ask(ReadSubject(name))]
     habits = [read_habits(Path(word)).habits if is_file_name(word) else word for word in words]
     return [subject.following(one) for subject in subjects for one in habits] or subjects

@@ -1,11 +1,11 @@
-"""`odds`: a forecast as a GM reads it in a terminal."""
+"""Drawing a forecast in a terminal."""
 
 from collections.abc import Mapping, Sequence
 
 import click
 
-from gloam.cli.common import echo, say, width
 from gloam.cli.drawing import INDENT, LOOKS
+from gloam.cli.terminal import echo, say, width
 from gloam.engine.refusal import printable
 from gloam.odds import party, wording
 from gloam.odds.report import Report, Session, Spread
@@ -56,7 +56,7 @@ def _heading(text: str) -> None:
 
 
 def columns(rows: Sequence[Sequence[str]], left: int = 0) -> list[str]:
-    """The first `left` columns are set to the left, and the rest to the right."""
+    """The first `left` columns are aligned left, and the rest right."""
     rows = [list(map(printable, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
@@ -131,7 +131,7 @@ def _whiskers(spread: Spread, low: int, high: int, cells: int) -> str:
 
 
 def _comparison(report: Report) -> None:
-    """Side by side, as many at a time as the terminal has room for."""
+    """Prints the compared forecasts in columns, as many at a time as fit the terminal."""
     labels, *courses = zip(*wording.comparison(report), strict=True)
     while courses:
         count = len(courses)

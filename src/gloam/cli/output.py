@@ -7,7 +7,8 @@ from typing import IO
 
 import click
 
-from gloam.cli.common import done, may_replace
+from gloam.cli.common import shared_option
+from gloam.cli.terminal import done
 from gloam.engine.refusal import Refusal, printable
 from gloam.ledger.errors import writing_to
 from gloam.ledger.paths import check_no_device, is_database, whole_file
@@ -23,7 +24,7 @@ def write_result(text: str, target: Path | None, *, encoding: str = "utf-8") -> 
 
 
 def check_target(target: Path) -> None:
-    """Not even --replace writes over a campaign or its journal, under whatever name."""
+    """Refuses to write over a campaign or its journal, even with --replace."""
     if target.suffix:  # a bare NUL is meant as the device
         check_no_device(target)
     names = (target.name.lower(), target.resolve().name.lower())
@@ -38,17 +39,17 @@ def check_target(target: Path) -> None:
 
 
 def check_free(target: Path) -> None:
-    if target.is_file() and not may_replace():
+    if target.is_file() and not shared_option("replace"):
         raise Refusal("exists", f"{target} exists already. Choose another name, or add --replace.")
 
 
 def save(spool: IO[bytes], target: Path, *, private: bool = False) -> None:
-    """An earlier file stays whole until the new one is, and lends it its permissions."""
+    """Replaces the target in one step, and keeps its permissions."""
     if target.exists() and not target.is_file():  # a device or a pipe
         with target.open("wb") as file:
             return shutil.copyfileobj(spool, file)
-    mode = 0o600 if private else 0o666
-    with whole_file(target.resolve(), replace=may_replace(), mode=mode) as draft, draft.open("wb") as file:
+    mode, replace = 0o600 if private else 0o666, shared_option("replace")
+    with whole_file(target.resolve(), replace=replace, mode=mode) as draft, draft.open("wb") as file:
         if target.exists():
             shutil.copymode(target, draft)
         return shutil.copyfileobj(spool, file)

@@ -1,5 +1,3 @@
-"""`gloam run`."""
-
 import io
 import sys
 from collections.abc import Iterator
@@ -15,8 +13,9 @@ from gloam.campaign.request import DieNeeded, Request
 from gloam.campaign.script import Script, at_line, command_lines, read_line, read_script
 from gloam.campaign.service import CampaignService
 from gloam.campaign.verbs.parsing import read_options
-from gloam.cli.common import FILE, complain, open_campaign, progress_bar, say, shell_command, wants_json
+from gloam.cli.common import FILE, open_campaign, shell_command
 from gloam.cli.drawing import draw
+from gloam.cli.terminal import complain, progress_bar, say, wants_json
 from gloam.cli.verbs import answer_to, given_options, option_params, print_answer, with_die
 from gloam.engine import limits
 from gloam.engine.refusal import Misuse, Refusal
@@ -44,7 +43,7 @@ def run_command(file: str, keep_going: bool, **flags: Any) -> int:
         )
     with open_campaign() as service:
         if keep_going:
-            lines = _lines(file) if may_ask else _arriving()
+            lines = _lines(file) if may_ask else _lines_as_they_arrive()
             with service.one_backup():
                 return _line_by_line(service, lines, options, may_ask=may_ask)
         script, first = read_script(_lines(file), options), True
@@ -60,7 +59,7 @@ def _lines(file: str) -> Iterator[str]:
     return io.StringIO(decode(data, "The input" if file == STDIN else file), newline=None)
 
 
-def _arriving() -> Iterator[str]:
+def _lines_as_they_arrive() -> Iterator[str]:
     encoding = encoding_of(cast("io.BufferedReader", sys.stdin.buffer).peek(4))
     errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"  # UTF-16 keeps no stray byte
     stream = io.TextIOWrapper(sys.stdin.buffer, encoding, errors)
@@ -83,7 +82,7 @@ def _line_by_line(service: CampaignService, lines: Iterator[str], options: Reque
 
 
 def _run_then_print(service: CampaignService, script: Script, options: Request) -> DieNeeded | None:
-    """Answers wait on disk, since they are true only once the whole script has been recorded."""
+    """Prints the answers once the whole script is recorded, and holds them in a temporary file till then."""
     kinds: list[type[Answer]] = []
     with SpooledTemporaryFile(limits.FILE_BYTES) as spool:
 

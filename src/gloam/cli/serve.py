@@ -10,7 +10,8 @@ from gloam.campaign.access.tokens import FindGuest, Guest, ListLinks, make_links
 from gloam.campaign.actor import Role
 from gloam.campaign.service import CampaignService
 from gloam.campaign.verbs.parsing import ENTRY_NUMBER
-from gloam.cli.common import PORT, done, echo, named_campaign, open_campaign, say, shell_command, wants_json
+from gloam.cli.common import PORT, named_campaign, open_campaign, shell_command
+from gloam.cli.terminal import done, echo, say, wants_json
 from gloam.engine.refusal import Misuse
 from gloam.engine.words import counted
 from gloam.ledger.errors import FileError
@@ -45,15 +46,14 @@ def serve_command(port: int | None, lan: bool, host: str | None, url: str | None
     campaigns, token, notices = server.campaigns(), None, []
     if len(campaigns) == 1 and (server.named or wants_json()):
         with CampaignService(campaigns[0]) as service, suppress(FileError):
-            service.claim()  # to say so, if it was a copy
+            service.claim()  # a copy becomes a campaign of its own, and a notice says so
         notices = service.notices
         token = server.gm_token(campaigns[0])
     if url:
         server.preferences.change(public_url=listener.public_url)
     way_in = link(listener.url, token if token and server.named else server.host_key)
-    if wants_json():
-        done(url=listener.url, gm_token=token, link=way_in, lines=notices)
-    else:
+    done(url=listener.url, gm_token=token, link=way_in, lines=notices)
+    if not wants_json():
         for notice in notices:
             say(notice, colour="yellow", err=True)
         say("The table is open. This link is the GM's, so keep it to yourself:")

@@ -1,26 +1,14 @@
-"""`gloam tune`."""
-
 from pathlib import Path
 from typing import Any
 
 import click
 from msgspec import structs
 
-from gloam.campaign.service import CampaignService
 from gloam.campaign.view.forecast import ReadRulesAndParty
-from gloam.cli.common import (
-    campaign_path,
-    campaigns_here,
-    echo,
-    named_campaign,
-    print_json,
-    progress_bar,
-    say,
-    shell_command,
-    wants_json,
-)
+from gloam.cli.common import campaigns_here, named_campaign, open_campaign, shell_command
 from gloam.cli.odds import method_options
 from gloam.cli.odds_charts import columns
+from gloam.cli.terminal import echo, print_json, progress_bar, say, wants_json
 from gloam.engine.kinds import spelled
 from gloam.engine.lines import join_words, split_words
 from gloam.engine.outlook import Party
@@ -53,7 +41,7 @@ SHOWN = 10
 @click.option("--character", metavar="FIELDS", help="Whom the wishes are about, as `add` takes them.")
 @method_options
 def tune_command(
-    want: tuple[str, ...], vary: tuple[str, ...], rules: str | None, character: str | None, **how: Any
+    want: tuple[str, ...], vary: tuple[str, ...], rules: str | None, character: str | None, **fields: Any
 ) -> None:
     """Find the house rule that gives the story you want. It changes nothing.
 
@@ -69,7 +57,7 @@ def tune_command(
         wishes.append(structs.replace(wish, character=tuple(split_words(character))) if character else wish)
     in_force, party = _rules(rules, files)
     with progress_bar("Searching") as progress:
-        tuning = TuningRequest(in_force, wishes, parse_vary(in_force, vary), party, **how).run(progress)
+        tuning = TuningRequest(in_force, wishes, parse_vary(in_force, vary), party, **fields).run(progress)
     if wants_json():
         print_json(tuning)
     else:
@@ -81,7 +69,7 @@ def _rules(named: str | None, files: dict[Path, HabitsFile]) -> tuple[AnyRules, 
         words = (named,) if named.lower().endswith(".toml") else split_words(named)
         return rules_of(words, Path())[1], Party()
     if named_campaign() or campaigns_here():
-        with CampaignService(campaign_path()) as service:
+        with open_campaign() as service:
             return service.ask(ReadRulesAndParty())
     found = [rules_of(file.rules, path.parent)[1] for path, file in files.items() if file.rules]
     if not found:

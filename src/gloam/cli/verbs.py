@@ -12,16 +12,8 @@ from gloam.campaign.replies import Answer, RulesInForce
 from gloam.campaign.request import VERBS, DieNeeded, Done, Request
 from gloam.campaign.service import CampaignService
 from gloam.campaign.verbs.parsing import OPTIONS, make_request
-from gloam.cli.common import (
-    complete,
-    open_campaign,
-    output_option,
-    print_json,
-    progress_bar,
-    say,
-    shell_command,
-    wants_json,
-)
+from gloam.cli.common import complete, open_campaign, output_option, shell_command
+from gloam.cli.terminal import print_json, progress_bar, say, wants_json
 from gloam.engine.refusal import Message, Misuse, WayOut, printable
 
 LOG_PAGE = 20
@@ -90,8 +82,7 @@ def print_answer(answer: Answer) -> None:
 
 
 def answer_to(service: CampaignService, request: Request) -> Answer:
-    """Runs a request, and prompts for each die that it needs. No transaction is open meanwhile: the
-    command is sent again with each face."""
+    """Runs a request, and sends it again with each die that it prompts for."""
     while True:
         with progress_bar("Replaying") as progress:
             if not request.changes_something:
@@ -104,7 +95,7 @@ def answer_to(service: CampaignService, request: Request) -> Answer:
 
 
 def with_die(needed: DieNeeded, *, first: bool) -> Request:
-    """The request with one more face. It is refused where asking is not the answer."""
+    """Prompts for the die, and returns the request with its face. Refuses if no one can be asked."""
     die, option = needed.asked.die, WayOut(option="later-roll" if needed.asked.later else "roll")
     if needed.problem:
         say(needed.problem, colour="red", err=True)
