@@ -67,10 +67,8 @@ class Words(Choice, frozen=True):
 
     def convert(self, given: object, path: str, current: Any) -> str:
         typed = str(given).strip().replace("−", "-").removeprefix("+")
-        matches = [
-            word for word, number in zip(self.options, self.numbers, strict=False) if str(number) == typed
-        ]
-        return matches[0] if matches else super().convert(given, path, current)
+        by_number = (word for word, n in zip(self.options, self.numbers, strict=False) if str(n) == typed)
+        return next(by_number, "") or super().convert(given, path, current)
 
     def worth(self) -> dict[str, int]:
         return dict(zip(self.options, self.numbers or range(1, len(self.options) + 1), strict=True))
@@ -78,24 +76,21 @@ class Words(Choice, frozen=True):
 
 @lru_cache(maxsize=256)
 def words_of(written: str, help: str = "") -> Words | None:
-    """`minor or major`, or `easy [20], hard [-20]`."""
+    """Reads `minor or major`, or `easy [20], hard [-20]`. None for anything else."""
     parts = (part.strip() for part in re.split(r" or |[,|]", written.replace("−", "-")) if part.strip())
     found = [re.fullmatch(r"(.*?) ?(?:\[([+-]?[0-9]{1,6})\])?", part) for part in parts]
     words = tuple(fold_word(one[1]) for one in found if one)
     numbers = tuple(int(one[2]) for one in found if one and one[2])
-    is_sound = len(set(words)) == len(words) > 1 and len(numbers) in (0, len(words))
-    return (
-        Words(help, words, numbers) if is_sound and all(re.fullmatch(_NAME, one) for one in words) else None
-    )
+    are_names = len(set(words)) == len(words) > 1 and all(re.fullmatch(_NAME, one) for one in words)
+    return Words(help, words, numbers) if are_names and len(numbers) in (0, len(words)) else None
 
 
 def _kind(written: str, help: str, families: Families) -> Kind | None:
     if bounds := span(written.replace("–", "-")):
         return Number(help, *bounds) if -limits.NUMBER <= bounds[0] <= bounds[1] <= limits.NUMBER else None
     if found := re.fullmatch(r"dice(?: ([0-9]{1,6})\+)?", written):
-        return DiceAmount(
-            ": ".join(filter(None, [help, "a number, or dice such as 1d6"])), int(found[1] or 0)
-        )
+        help = ": ".join(filter(None, [help, "a number, or dice such as 1d6"]))
+        return DiceAmount(help, int(found[1] or 0))
     if found := re.fullmatch(rf"({_NAME}) ?/ ?({_NAME})", written):
         return DiceAmount(help, parts=(identifier(found[1]), identifier(found[2])))
     if written == "text":
@@ -120,7 +115,7 @@ def argument(line: str, families: Families) -> Param:
 
 
 def sample(param: Param) -> str:
-    """A small value, for imagined play."""
+    """A small value for an argument, for made-up habits and the workshop's buttons."""
     match param.kind:
         case Number(low=low, high=high):
             return str(min(high, max(low, 1)))

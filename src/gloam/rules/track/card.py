@@ -11,6 +11,7 @@ from gloam.engine.kinds import Flag
 from gloam.engine.params import Params
 from gloam.engine.refusal import Refusal
 from gloam.engine.words import figure, label, plainly, signed
+from gloam.rules.track.kinds import plain_number
 from gloam.rules.track.names import Compiled
 from gloam.rules.track.settings import Deed, Settings, Spend
 from gloam.rules.track.sheet import Sheet
@@ -49,19 +50,18 @@ def distances(sheet: Sheet, me: Any) -> list[Distance]:
 
 
 def stage_effects(sheet: Sheet, stage: str) -> list[Compiled]:
-    return [
-        sheet.compiled(text, f"stages.{stage}.effects", words=True) for text in sheet.s.stages[stage].effects
-    ]
+    texts = sheet.s.stages[stage].effects
+    return [sheet.compiled(text, f"stages.{stage}.effects", words=True) for text in texts]
 
 
 def effects(sheet: Sheet, me: Any) -> list[str]:
     now = sheet.standing(me)
-    shown = (name for name in sheet.ranks if name == now.stage or name in now.held)
+    shown = (name for name in sheet.s.ranks if name == now.stage or name in now.held)
     return [effect.function(me) for name in shown for effect in stage_effects(sheet, name)]
 
 
 def card_lines(sheet: Sheet) -> Iterator[tuple[Compiled, Compiled]]:
-    """The condition and the words of each."""
+    """The condition and the words of each line of the setting `card`."""
     for line in sheet.s.card:
         found = CARD_LINE.fullmatch(line)
         condition, words = found.groups() if found else ("true", line)
@@ -83,8 +83,8 @@ def own_lines(sheet: Sheet, me: Any) -> Iterator[str]:
             yield f"{s.label_of(name)}: {plainly(held)}"
 
 
-def told_fields(s: Settings) -> list[str]:
-    """Those that `own_lines` gives: in braces, as a silent flag that a line depends on, or as a list."""
+def fields_on_card(s: Settings) -> list[str]:
+    """The fields that `own_lines` shows: in braces, as a silent flag that a line tests, or as a list."""
     text = " ".join(s.card).casefold()
     named, in_braces = re.findall(r"\w+", text), re.findall(r"\{ ?(\w+) ?\}", text)
     flags = (name for name, row in s.attributes.items() if row.silent and name in named)
@@ -97,7 +97,9 @@ def worth(s: Settings, action: Deed | Spend) -> str:
     if isinstance(action, Spend):
         parts += [f"{s.label_of(field)} {_signed(text, -1)}" for field, text in action.cost.items()]
     elif action.amount != "0":
-        parts.append(f"{s.label_of(s.meter_of(action))} {_deed_price(action)}")
+        number = plain_number(action.amount)
+        price = action.price() if number is None else signed(number)
+        parts.append(f"{s.label_of(s.meter_of(action))} {price}")
     parts += [f"{s.label_of(field)} {_signed(text, 1)}" for field, text in action.change.items()]
     if action.clears:
         parts.append(f"clears {s.label_of(action.clears)}")
@@ -132,15 +134,9 @@ def button(params: Params, given: Mapping[str, str]) -> str:
     )
 
 
-def _deed_price(deed: Deed) -> str:
-    ends = span(deed.amount)
-    return signed(ends[0]) if ends and ends[0] == ends[1] else deed.price()
-
-
 def _signed(text: str, sign: int) -> str:
-    ends = span(text)
-    if ends and ends[0] == ends[1]:
-        return signed(sign * ends[0])
+    if (number := plain_number(text)) is not None:
+        return signed(sign * number)
     if sign < 0:
         return f"−{text}" if text.isalnum() else f"−({figure(text)})"
     return figure(text) if text.startswith(("-", "+")) else f"+{figure(text)}"

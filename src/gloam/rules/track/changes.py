@@ -32,7 +32,7 @@ def _show(w: Writer, field: str, method: str, arguments: str, member: str = "") 
 
 
 def _put(w: Writer, field: str, code: str, method: str = "put") -> None:
-    """A change that calls for no roll. `method` words it."""
+    """Writes a change that calls for no roll. `method` is the one of `Working` that words it, if any."""
     w.emit(f"was = me.{w.attribute(field)}")
     store(w, field, code)
     if method:
@@ -64,14 +64,13 @@ def change(w: Writer, action: Action) -> None:
     if name in s.tallies:
         _count(w, action, by)
     elif name in s.numbers:
-        _move(w, name, f"{by} - me.{w.attribute(name)}" if verb == "=" else verb[0] + by, sources)
+        _move(w, name, verb, by, sources)
     elif name in s.attributes and verb == "=":
         _put(w, name, f"not not {by}")
     elif param and named:
         for word, field in named.items():
             with w.block(f"if {w.given(param)} == {w.constant(word)}:"):
-                held = f"me.{w.attribute(among(field, s.numbers, 'number'))}"
-                _move(w, field, f"{by} - {held}" if verb == "=" else verb[0] + by, sources)
+                _move(w, among(field, s.numbers, "number"), verb, by, sources)
     elif param and isinstance(param.kind, Number | Flag | DiceAmount):
         held = "" if verb == "=" else f"{w.code(name)} {verb[0]} "
         w.emit(f"a[{w.constant('=' * isinstance(param.kind, DiceAmount) + name)}] = {held}+{by}")
@@ -88,8 +87,8 @@ def _rolls_on(w: Writer, event: str, field: str) -> str:
     return w.constant(rolls) if rolls else ""
 
 
-def _move(w: Writer, field: str, by: str, sources: str) -> None:
-    w.emit(f"by = {by}")
+def _move(w: Writer, field: str, verb: str, value: str, sources: str) -> None:
+    w.emit(f"by = {value} - me.{w.attribute(field)}" if verb == "=" else f"by = {verb[0]}{value}")
     if field in w.sheet.followers:
         w.emit(f"me = {w.call(w.sheet.given, 'me', w.constant(field))}")
     if points := _rolls_on(w, "point", field):
@@ -131,9 +130,8 @@ def _count(w: Writer, action: Action, by: str) -> None:
         w.emit(f"wanted = {'+' if action.verb == '=' else 'was ' + action.verb[0]}{by}")
         w.emit(f"after = min({w.constant(row.high)}, max(0, wanted))")
         _show(w, name, "change", "(was, wanted, after), ('_by',), False", f" + ' ' + {shown}")
-        store(
-            w, name, w.call(holdings.with_count, held, "key", "after", w.constant(name), str(bool(row.names)))
-        )
+        is_family = w.constant(bool(row.names))
+        store(w, name, w.call(holdings.with_count, held, "key", "after", w.constant(name), is_family))
     w.work += limits.ITEMS
     _follow(w, name)
 

@@ -7,12 +7,12 @@ from msgspec import Struct, defstruct
 from msgspec.structs import replace
 
 from gloam.engine import limits
-from gloam.engine.amounts import span
 from gloam.engine.kinds import Counts, Flag, Kind, Number, Texts
 from gloam.engine.params import Param
 from gloam.engine.state import Character
 from gloam.engine.words import fold_word, label
 from gloam.rules.track.arguments import words_of
+from gloam.rules.track.kinds import plain_number
 from gloam.rules.track.settings import Attribute, Field, Gauge, Settings, Tallied
 
 Values = tuple[tuple[str, int | bool | str | None], ...]
@@ -40,20 +40,14 @@ class Members(Counts, frozen=True):
     keeps_zero = True
 
 
-def _constant(text: str) -> int | None:
-    ends = span(text)
-    return ends[0] if ends and ends[0] == ends[1] else None
-
-
 def _kind_and_default(row: Field, help: str) -> tuple[Kind, Any]:
     """A default that depends on the character is None, until a sheet works it out."""
     match row:
         case Gauge():
-            start, low, high = (_constant(text) for text in (row.start, row.low, row.high))
+            start, low, high = (plain_number(text) for text in (row.start, row.low, row.high))
             low, high = -limits.NUMBER if low is None else low, limits.NUMBER if high is None else high
-            return Number(
-                help, low, high, counter=True
-            ), start if start is not None and low <= start <= high else None
+            is_fixed = start is not None and low <= start <= high
+            return Number(help, low, high, counter=True), start if is_fixed else None
         case Attribute(choices=choices) if words := words_of(choices, help):
             return words, words.options[0]
         case Attribute(default=bool(default)):
@@ -68,7 +62,7 @@ def _kind_and_default(row: Field, help: str) -> tuple[Kind, Any]:
     return Texts(help), ()
 
 
-def character_type(s: Settings) -> type[Character]:
+def character_type(s: Settings) -> Any:
     # A clash of names is for the checks to report, once every layer is in.
     params = {}
     for name, row in s.fields.items():
@@ -77,12 +71,10 @@ def character_type(s: Settings) -> type[Character]:
         params[name] = Param(name, replace(kind, aliases=aliases, label=row.label, rare=row.rare), default)
     for name, stage in s.stages.items():
         if stage.stays:
-            kind = Flag(
-                f"has entered the lasting stage {s.shown(name)}", label=label(s.shown(name)), rare=True
-            )
+            shown = s.shown(name)
+            kind = Flag(f"has entered the lasting stage {shown}", label=label(shown), rare=True)
             params[name] = Param(name, kind, False)
-    struct: type[Character] = _struct(tuple(params.values()))
-    return struct
+    return _struct(tuple(params.values()))
 
 
 @lru_cache(maxsize=256)

@@ -1,11 +1,13 @@
-"""Proving that a track's parts fit together, so that a mistake shows when its file is read."""
+"""Checking that a track's parts fit together, so that a mistake shows when its file is read."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import lru_cache
 
 from msgspec import json
+from msgspec.structs import asdict, replace
 
+from gloam.engine import state
 from gloam.engine.kinds import Choice, Number, Text
 from gloam.engine.params import struct_params
 from gloam.engine.refusal import Nonsense, TooMuch, WayOut, quoted, refused_within
@@ -16,7 +18,6 @@ from gloam.rules.track.compiler import Compiler
 from gloam.rules.track.kinds import AFTER_A_MOVE, EVENTS, WITHOUT_DICE, Event, identifier, mistake
 from gloam.rules.track.program import Program
 from gloam.rules.track.settings import (
-    MOST_CACHED,
     VALUED,
     Attribute,
     Deed,
@@ -27,7 +28,7 @@ from gloam.rules.track.settings import (
     Spend,
 )
 from gloam.rules.track.sheet import Sheet
-from gloam.rules.track.steps import Step, steps_of
+from gloam.rules.track.steps import Step
 from gloam.rules.track.tables import row_for, rows_of
 from gloam.rules.track.values import TEST_VALUES
 from gloam.rules.track.writer import QUIET
@@ -35,25 +36,20 @@ from gloam.rules.track.writer import QUIET
 MOST_FORMULA = 20_000  # characters in all of a track's formulas
 # What formulas, commands and a character's JSON already mean by these words.
 RESERVED = frozenset(("roll", "gain", "npc", "absent", "stage", "name", "id", "retired", "table", "player"))
-# An earlier Gloam let an option have these names, and there it still goes before the setting.
+# Gloam 1.1.0 let an option have these names, so such an option is still allowed, and hides the setting.
 NEWER_SETTINGS = {"keep_order", "derived", "lists", "tables", "habits"}
 NEWER_SETTINGS |= {"tallies", "procedures", "clocks", "card", "edition"}
-RESERVED_SETTINGS = {
-    *struct_params(Settings),
-    "extends",
-    "summary",
-    "adds",
-    "settings",
-    "chosen",
-} - NEWER_SETTINGS
+RESERVED_SETTINGS = {"extends", "summary", "adds", "settings", "chosen"}
+RESERVED_SETTINGS |= struct_params(Settings).keys() - NEWER_SETTINGS
 
 
 def check_track(s: Settings) -> tuple[str, ...]:
     """Refuses a track with a mistake. Returns warnings of the procedures that no step calls."""
-    return _check_track(s.definition(chosen={}))  # no check depends on an option's value
+    # No check reads an option's value or a setting such as `dice`, so changing those needs no new check.
+    return _check_track(json.encode(replace(s, chosen={}, **asdict(state.Settings()))))
 
 
-@lru_cache(maxsize=MOST_CACHED)
+@lru_cache(maxsize=32)
 def _check_track(definition: bytes) -> tuple[str, ...]:
     sheet = Sheet(s := json.decode(definition, type=Settings))
     program = Program(sheet)
@@ -76,15 +72,14 @@ def _check_track(definition: bytes) -> tuple[str, ...]:
         _check_roll(s, f"rolls.{name}", roll)
         program.marks(name)
     for name, table in s.tables.items():
-        _refers(table.kept_in, f"tables.{name}.kept_in", s.lists, "list")
+        path = f"tables.{name}"
+        _refers(table.kept_in, f"{path}.kept_in", s.lists, "list")
         if table.repeats != "stand" and not table.kept_in:
-            raise mistake(
-                f"tables.{name}", "cannot tell what repeats. Give it kept_in, with the name of a list."
-            )
+            raise mistake(path, "cannot tell what repeats. Give it kept_in, with the name of a list.")
         rows_of(table, name, strict=s.strict)
-    for name, procedure in s.procedures.items():
-        steps_of(procedure.steps, f"procedures.{name}", strict=s.strict)
-    compilers = dict(_compiled(program))
+    for name in s.procedures:
+        s.procedure(name)
+    compilers = _compile_all(program)
     if s.strict:
         _check_use(s, compilers)
     called = {path for compiler in compilers.values() for path in compiler.calls}
@@ -92,16 +87,16 @@ def _check_track(definition: bytes) -> tuple[str, ...]:
     return tuple(f"No step calls {name}. Write `do {name}` in one." for name in uncalled)
 
 
-def _compiled(program: Program) -> Iterator[tuple[tuple[str, str], Compiler]]:
-    s, count = program.s, 0
+def _compile_all(program: Program) -> dict[tuple[str, str], Compiler]:
+    s, compilers, count = program.s, {}, 0
     for move, roll in (*((name, "") for name in s.moves), *(("", name) for name in s.rolls)):
         if move:
             program.conditions(move), program.otherwise(move)
-        compiler = Compiler(program.sheet, move, roll, QUIET, count)
+        compilers[move, roll] = compiler = Compiler(program.sheet, move, roll, QUIET, count)
         count = compiler.count
         if s.strict and sum(program.sheet.lengths.values()) > MOST_FORMULA:
             raise TooMuch(f"The track's formulas come to over {MOST_FORMULA:,} characters. Simplify it.")
-        yield (move, roll), compiler
+    return compilers
 
 
 def _refers(name: str, path: str, known: Collection[str], what: str, *, needed: bool = False) -> None:
@@ -135,26 +130,22 @@ def _check_fields(sheet: Sheet) -> None:
             Number("", one.low, one.high).read(one.default, f"{table}.{name}.default")
     for name in s.derived:
         sheet.worked_out(name)
+    later = set(sheet.followers)
     for name, row in s.attributes.items():
-        path, later = f"attributes.{name}", [*sheet.followers][[*sheet.followers, name].index(name) :]
+        path = f"attributes.{name}"
+        read = sheet.followers[name].fields if row.follows else frozenset()
         if row.choices and not words_of(row.choices):
-            raise mistake(
-                f"{path}.choices", 'takes two or more words, as in "elf or dwarf", or "elf [8] or dwarf [6]".'
-            )
+            examples = '"elf or dwarf", or "elf [8] or dwarf [6]"'
+            raise mistake(f"{path}.choices", f"takes two or more words, as in {examples}.")
         if ((row.follows or row.counter) and row.choices) or (row.follows and name not in s.numbers):
             raise mistake(path, "holds no number, so it cannot have `follows` or `counter`. Leave that out.")
-        if row.follows and (own := sheet.followers[name].fields.intersection(later)):
-            raise mistake(
-                f"{path}.follows",
-                f"depends on {listing(sorted(own))}, and can follow only what stands above it.",
-            )
-        if row.difference and not (
-            row.follows and row.difference in sheet.followers[name].fields & {*s.numbers} - {*sheet.followers}
-        ):
-            raise mistake(
-                f"{path}.difference",
-                "must name an attribute that `follows` adds. Add it there, or leave this out.",
-            )
+        if too_late := listing(sorted(read & later)):
+            cause = f"depends on {too_late}, and can follow only what stands above it."
+            raise mistake(f"{path}.follows", cause)
+        if row.difference and row.difference not in read & {*s.numbers} - {*sheet.followers}:
+            cause = "must name an attribute that `follows` adds. Add it there, or leave this out."
+            raise mistake(f"{path}.difference", cause)
+        later.discard(name)
     for name, tally in s.tallies.items():
         if tally.default > (tally.high if tally.names else 0):
             raise mistake(
@@ -181,12 +172,8 @@ def _check_outcome(s: Settings, path: str, outcome: Outcome | Deed) -> None:
     lasting = [name for name, stage in s.stages.items() if stage.stays]
     _refers(outcome.clears, f"{path}.clears", s.meters, "meter")
     _refers(outcome.enters, f"{path}.enters", lasting, "stage with lasts = true")
-    _refers(
-        outcome.leaves,
-        f"{path}.leaves",
-        [n for n in lasting if not s.stages[n].final],
-        "stage with lasts = true",
-    )
+    leavable = [name for name in lasting if name not in s.final_stages]
+    _refers(outcome.leaves, f"{path}.leaves", leavable, "stage with lasts = true")
     for field in outcome.change:
         _refers(field, f"A name in {path}.change", s.numbers, "number", needed=True)
 
@@ -201,32 +188,27 @@ def _check_move(s: Settings, path: str, move: Deed | Spend) -> None:
         _refers(field, f"A name in {path}.cost", s.numbers, "number", needed=True)
     with refused_within(WayOut(field=f"{path}.takes")):
         params = s.arguments(move)
-    used = [
-        *s.taken,
-        *RESERVED,
-        *s.answers,
-        *(["amount"] if isinstance(move, Deed) and move.amount != "0" else []),
-    ]
+    used = {*s.taken, *RESERVED, *s.answers}
+    if isinstance(move, Deed) and move.amount != "0":
+        used.add("amount")
     for param in params:
         for name in (param.name, *param.kind.parts):
             if name in used:
                 raise mistake(f"{path}.takes", f"has {name}, a name that is in use already. Choose another.")
-            used.append(name)
+            used.add(name)
         words = [*map(identifier, param.kind.options)] if isinstance(param.kind, Words) and s.strict else []
         fields = [word for word in words if word in (*s.numbers, *s.derived, *s.options)]
         if 1 < len(fields) < len(words):
             stray = next(word for word in words if word not in fields)
-            cause = (
-                f"has {param.name}, which names {listing(fields)}, but {stray} is no number of the track's."
-            )
-            raise mistake(f"{path}.takes", f"{cause}{nearest(stray, s.numbers)} Name only numbers, or none.")
+            cause = f"which names {listing(fields)}, but {stray} is no number of the track's"
+            advice = f"{nearest(stray, s.numbers)} Name only numbers, or none."
+            raise mistake(f"{path}.takes", f"has {param.name}, {cause}.{advice}")
 
 
 def _check_roll(s: Settings, path: str, roll: Roll) -> None:
     _refers(roll.on, f"{path}.on", Event("").offered(s), "event", needed=True)
-    followed = (
-        s.numbers if roll.on in ("gain", "point", "overflow", "underflow") else [*s.numbers, *s.derived]
-    )
+    needs_a_field = roll.on in ("gain", "point", "overflow", "underflow")
+    followed = s.numbers if needs_a_field else [*s.numbers, *s.derived]
     _refers(roll.meter or (s.main if roll.on in AFTER_A_MOVE else ""), f"{path}.meter", followed, "meter")
     if bool(roll.at) + bool(roll.every) != (roll.on in ("rise", "fall")):
         raise mistake(
@@ -243,14 +225,13 @@ def _check_roll(s: Settings, path: str, roll: Roll) -> None:
 
 
 def _check_use(s: Settings, compilers: dict[tuple[str, str], Compiler]) -> None:
-    """What loads and runs, but cannot do what it seems to say."""
+    """Refuses what would run, but is surely a slip, such as a value or an argument that nothing reads."""
     is_read: dict[tuple[str, Step], bool] = {}  # a procedure's value may serve only some of its callers
     for compiler in compilers.values():
         last = {name: place for place, name in enumerate(compiler.mentions)}
         for name, step, place in compiler.assigned:
-            is_read[name, step] = (
-                is_read.get((name, step), name[0] == "_" or not step.line) or last.get(name, -1) >= place
-            )
+            if name[0] != "_" and step.line:
+                is_read[name, step] = is_read.get((name, step), False) or last.get(name, -1) >= place
     for name, step in (key for key in is_read if not is_read[key]):
         hint = nearest(name, s.fields) or f" Use it in a later step, as in `say {{{name}}}`, or leave it out."
         raise mistake(
@@ -267,11 +248,8 @@ def _check_use(s: Settings, compilers: dict[tuple[str, str], Compiler]) -> None:
         row = s.moves.get(move)
         for param in s.arguments(row) if row else ():
             if not isinstance(param.kind, Text) and param.name not in (*compiler.mentions, *by_rolls):
-                use = f'steps = "{(*s.numbers, s.main)[0]} += {param.name}"'
-                raise mistake(
-                    f"{s.path_of(move)}.takes",
-                    f"has {param.name}, which nothing uses. Read it in a step, as in {use}.",
-                )
+                advice = f'Read it in a step, as in steps = "{(*s.numbers, s.main)[0]} += {param.name}".'
+                raise mistake(f"{s.path_of(move)}.takes", f"has {param.name}, which nothing uses. {advice}")
         for field, step in compiler.amount_added:
             if isinstance(row, Deed) and field == s.meter_of(row):
                 raise mistake(
@@ -288,7 +266,5 @@ def _check_cover(s: Settings, table: str, text: str) -> None:
         number, ((_, count),) = dice_of(dice, "")
         uncovered = (number + count, *(row.high + 1 for row in rows))
         for missing in (n for n in uncovered if number + count <= n <= most(dice) and row_for(rows, n) < 0):
-            raise mistake(
-                f"tables.{table}",
-                f'has no result for {missing}, which {dice} can show. Number its rows, as in "1-4: Horns".',
-            )
+            advice = 'Number its rows, as in "1-4: Horns".'
+            raise mistake(f"tables.{table}", f"has no result for {missing}, which {dice} can show. {advice}")

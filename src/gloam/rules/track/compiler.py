@@ -13,7 +13,7 @@ from gloam.engine.words import label
 from gloam.rules.track import changes, keys, values
 from gloam.rules.track.kinds import AFTER_A_MOVE, WITHOUT_DICE, among, wrong
 from gloam.rules.track.sheet import Sheet
-from gloam.rules.track.steps import Action, Step, steps_of
+from gloam.rules.track.steps import Action, Step
 from gloam.rules.track.tables import first_free, row_for, rows_of
 from gloam.rules.track.writer import SHOWN, Writer
 
@@ -24,7 +24,7 @@ FOLLOWS = {"else if": ("if", "else if"), "else": ("if", "else if"), "answer": ("
 
 
 class Compiler(Writer):
-    """`count` is of the steps written so far, for a whole track."""
+    """`count` is how many steps the track's other moves and rolls have, for the limit on them all."""
 
     def __init__(
         self, sheet: Sheet, move: str, roll: str, way: int, count: int = 0, ignored: Collection[str] = ()
@@ -58,7 +58,7 @@ class Compiler(Writer):
         self._has_stopped = self.s.strict
 
     def _join(self, scopes: list[set[str]]) -> None:
-        """Where several ways meet again."""
+        """After branches meet again, only the values that all of them set are in scope."""
         self._has_stopped = not scopes
         self.scope = set.intersection(*scopes) if scopes else set()
         self.scope.update(() if self.s.strict else self.variables)
@@ -114,9 +114,8 @@ class Compiler(Writer):
             self.scope, self._has_stopped = set(before), False
             with self._at(step):
                 keyword = "elif" if place else "if"
-                with self.block(
-                    f"{keyword} {self._condition(step.condition)}:" if step.condition else "else:"
-                ):
+                opening = f"{keyword} {self._condition(step.condition)}:" if step.condition else "else:"
+                with self.block(opening):
                     self._actions((*self._reason(step), *step.actions))
             after += [] if self._has_stopped else [self.scope]
         self._join([*after, *([before] if steps[-1].condition else [])])
@@ -169,10 +168,8 @@ class Compiler(Writer):
         stands_alone = reads_dice or not (is_value or verb == "do")
         if stands_alone:
             self.flush()
-        self.why, self.label = (
-            action.why or name.replace("_", " "),
-            self.constant(action.label or s.label_of(name)),
-        )
+        self.why = action.why or name.replace("_", " ")
+        self.label = self.constant(action.label or s.label_of(name))
         match verb:
             case "test" | "check" | "reroll":
                 self._test(action)
@@ -187,16 +184,15 @@ class Compiler(Writer):
             case "add" | "remove" | "keep":
                 changes.change_list(self, action)
             case "enter" | "leave":
-                lasting = (
-                    n for n, one in s.stages.items() if one.stays and (verb == "enter" or not one.final)
-                )
+                barred = () if verb == "enter" else s.final_stages
+                lasting = (one for one, stage in s.stages.items() if stage.stays and one not in barred)
                 changes.store(self, among(name, lasting, "stage with lasts = true"), str(verb == "enter"))
             case "look up":
                 self._look_up(among(name, s.tables, "table"), action.text)
             case "do":
                 name = among(name, s.procedures, "procedure")
-                with self._calling(path := f"procedures.{name}"):
-                    steps = steps_of(s.procedures[name].steps, path, strict=s.strict)
+                with self._calling(f"procedures.{name}"):
+                    steps = s.procedure(name)
                     may_stop = any(one.verb in ("stop", "look up") for step in steps for one in step.actions)
                     (self._stoppable if may_stop else self._steps)(steps)
             case "steps":
@@ -210,9 +206,8 @@ class Compiler(Writer):
                 self.show("yields(turn.amount)")
             case "refuse":
                 if any(site.name for site in self.sites):
-                    raise wrong(
-                        "It refuses after a question, when the dice are recorded already. Move it up."
-                    )
+                    cause = "It refuses after a question, when the dice are recorded already"
+                    raise wrong(f"{cause}. Move it up.")
                 self.emit(f"raise {self.call(Disallowed, self.spoken(action.text, decides=True))}")
                 self._has_stopped = s.strict
             case _:  # `tell` says words as they are, braces and all
@@ -222,7 +217,7 @@ class Compiler(Writer):
             self.flush()
 
     def _test(self, action: Action) -> None:
-        """The latest test is in scope under its place, so a reroll finds it only if every way has it."""
+        """The latest test is put in scope like a value, so that `reroll` needs the same one on every way."""
         latest = [one for place, one in enumerate(self._tests) if f"_test {place}" in self.scope]
         if action.verb == "reroll":
             if not (latest and (formula(latest[0].text).dice or latest[0].verb == "check")):
@@ -256,14 +251,12 @@ class Compiler(Writer):
             self.show(f"say({found}[{row}].words if {row} >= 0 else {self.constant(missing)})")
             return
         self.assign("_result", "row" if kept else self.value("_row"))
-        steps = []
+        path, steps = f"tables.{name}", []
         for place, one in enumerate(rows):
             keeping = [Action("keep", (table.kept_in,), one.words)] if table.kept_in else []
             actions = (Action("say", text=one.words), *keeping, *one.actions)
-            steps.append(
-                Step("else if", f"_result == {place}", actions, path=f"tables.{name}", line=one.line)
-            )
-        with self._calling(f"tables.{name}"):
+            steps.append(Step("else if", f"_result == {place}", actions, path=path, line=one.line))
+        with self._calling(path):
             self._branches([*steps, Step("else", "", (Action("tell", text=missing),))])
 
     def _ask(self, question: Step, answers: list[Step]) -> None:
@@ -286,9 +279,8 @@ class Compiler(Writer):
         for answer in answers:
             with self._at(answer):
                 offered += f"{self.constant(answer.name)}: {self.code(answer.condition or 'true')}, "
-        self.site(
-            question.name, f"place = run.ask({self.constant(question.name)}, {{{offered}}}, lambda: [{words}]"
-        )
+        name = self.constant(question.name)
+        self.site(question.name, f"place = run.ask({name}, {{{offered}}}, lambda: [{words}]")
         self.emit("if place is None: return me")
         self.assign("_answer", "place")
         *chosen, last = (one._replace(condition=f"_answer == {place}") for place, one in enumerate(answers))

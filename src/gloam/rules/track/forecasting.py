@@ -1,4 +1,4 @@
-"""Imagined play: habits and a demo for any track, worked out from what its moves do to a new character."""
+"""What forecasts and the demo need of a track. Unwritten habits are guessed from what its moves do."""
 
 import re
 from collections.abc import Sequence
@@ -35,12 +35,6 @@ MOST_BRANCHES = 500  # in weighing up one move
 Rules = RuleSet[Settings, Any, Any]
 
 
-def _darkward(sheet: Sheet, me: Any) -> int:
-    """1 if the main meter rises towards the dark, and −1 if it falls."""
-    starts = sheet.thresholds(me)
-    return -1 if sheet.ranks[starts[0][1]] > sheet.ranks[starts[-1][1]] else 1
-
-
 def _typed(s: Settings, name: str) -> str:
     action = s.moves[name]
     ends = span(action.amount) if isinstance(action, Deed) and action.ask else None
@@ -61,16 +55,13 @@ def _bound(rules: Rules, act: str) -> tuple[Move, dict[str, Any]]:
 
 
 def _harm(rules: Rules, me: Any, name: str, weights: dict[str, int]) -> float:
-    """What it does to a new character: on middling dice, or on average where it has steps."""
+    """A move's weighted change to a new character: on middling dice, or on average if it has steps."""
     s, action = rules.settings, rules.settings.moves[name]
     if not (action.steps or action.takes):
         # With no scales and no rolls, a move that helps shows it even to someone who needs no help.
         meters = {key: replace(one, low="", high="") for key, one in s.meters.items()}
-        alone = {
-            "deeds": {},
-            "spends": {},
-            s.path_of(name).partition(".")[0]: {name: replace(action, clears="")},
-        }
+        alone: dict[str, Any] = {"deeds": {}, "spends": {}}
+        alone["deeds" if name in s.deeds else "spends"] = {name: replace(action, clears="")}
         rules = type(rules)(replace(s, meters=meters, rolls={}, **alone))
     move, arguments = _bound(rules, _typed(s, name))
 
@@ -90,7 +81,7 @@ def _harms(
 ) -> tuple[list[str], list[str]]:
     """The harmful moves from the mildest up, and the helpful ones. A second meter is taken to be a burden."""
     s, harms = rules.settings, {}
-    weights = {name: _darkward(sheet, me) if name == s.main else 1 for name in s.meters or [s.main]}
+    weights = {name: sheet.darkward(me) if name == s.main else 1 for name in s.meters or [s.main]}
     for name, action in s.moves.items():
         if not (unconditional and (action.needs or isinstance(action, Spend))):
             with suppress(Refusal):
@@ -101,18 +92,18 @@ def _harms(
 
 def _ways_back(sheet: Sheet, me: Any) -> list[str]:
     """Moves that end a lasting stage darker than a new character's, or wipe a dark score clean."""
-    s, rank = sheet.s, sheet.ranks[sheet.standing(me).stage]
-    burden = s.main if _darkward(sheet, me) > 0 else None
+    s, rank = sheet.s, sheet.s.ranks[sheet.standing(me).stage]
+    burden = s.main if sheet.darkward(me) > 0 else None
     return [
         _typed(s, name)
         for name, one in s.moves.items()
-        if (sheet.ranks.get(one.leaves, rank) > rank or one.clears == burden)
-        and sheet.ranks.get(one.enters, rank) <= rank
+        if (sheet.s.ranks.get(one.leaves, rank) > rank or one.clears == burden)
+        and sheet.s.ranks.get(one.enters, rank) <= rank
     ]
 
 
-def _written(lines: Sequence[str]) -> list[dict[str, int]]:
-    """`3 nothing | 1 lie`: each line goes one of its ways."""
+def _read_habit(lines: Sequence[str]) -> list[dict[str, int]]:
+    """Reads a habit's lines, such as `3 nothing | 1 lie`, as weights for acts."""
     ways = (
         [re.fullmatch(r"(?:([0-9]{1,6}) )?(.*)", way.strip()) for way in line.split("|")] for line in lines
     )
@@ -123,7 +114,7 @@ def check_habits(rules: Rules) -> None:
     """A move that the track no longer has is left to do nothing, so that a house rule can remove one."""
     for name, habit in rules.settings.habits.items():
         with refused_within(WayOut(field=f"habits.{name}"), usage="bad-value"):
-            for act in (act for step in _written(habit.steps) for act in step if act):
+            for act in (act for step in _read_habit(habit.steps) for act in step if act):
                 verb, _, clock = act.partition(" ")
                 if verb == "next":
                     pick(clock, rules.ticks, "clock")
@@ -131,19 +122,18 @@ def check_habits(rules: Rules) -> None:
                     _bound(rules, act)
 
 
-def idle_habits(rules: Rules) -> list[str]:
-    """Warnings, of each move in a habit that the track lacks."""
+def habit_warnings(rules: Rules) -> list[str]:
     return [
         f"The habit {name} has {quoted(verb)}, which is no move of the track's.{nearest(verb, rules.moves)}"
         for name, habit in rules.settings.habits.items()
-        for verb in dict.fromkeys(act.partition(" ")[0] for step in _written(habit.steps) for act in step)
+        for verb in dict.fromkeys(act.partition(" ")[0] for step in _read_habit(habit.steps) for act in step)
         if verb not in ("", "next") and fold_word(verb) not in map(fold_word, rules.move_words())
     ]
 
 
 def habits(rules: Rules, sheet: Sheet) -> dict[str, list[dict[str, int]]]:
-    """Those that the track's author wrote, and any of the usual four that they left out."""
-    written = {name: _written(habit.steps) for name, habit in rules.settings.habits.items()}
+    """The habits that the track's author wrote, and any of the usual four that they left out."""
+    written = {name: _read_habit(habit.steps) for name, habit in rules.settings.habits.items()}
     return written if written.keys() >= {*READY_MADE} else _ready_made(rules, sheet) | written
 
 
@@ -165,10 +155,10 @@ def _ready_made(rules: Rules, sheet: Sheet) -> dict[str, list[dict[str, int]]]:
 
 def _near_the_edge(rules: Rules, sheet: Sheet, me: Any) -> int:
     """A score two short of the next darker stage, so that the demo shows a change of stage."""
-    s, rank = sheet.s, sheet.ranks[sheet.standing(me).stage]
-    darker = [s.shown(name) for name, place in sheet.ranks.items() if place > rank]
+    s, rank = sheet.s, sheet.s.ranks[sheet.standing(me).stage]
+    darker = [s.shown(name) for name, place in sheet.s.ranks.items() if place > rank]
     gaps = [distance.amount for distance in rules.distances(me) if distance.stage in darker]
-    wanted = rules.score(me) + _darkward(sheet, me) * max(0, min(gaps, default=4) - 2)
+    wanted = rules.score(me) + sheet.darkward(me) * max(0, min(gaps, default=4) - 2)
     return rules.score(sheet.clamped(me, s.main, wanted))
 
 
@@ -205,12 +195,9 @@ class TrackOutlook(Outlook[Settings]):
         return [sentence for verb, sentence in sentences.items() if verb in verbs]
 
     def worth_tuning(self, uses: Uses) -> list[str]:
-        s, darkest_first = self.settings, reversed(self._program.sheet.ranks)
-        plain = (
-            n
-            for n, one in s.attributes.items()
-            if not (one.counter or one.hidden or one.choices or one.follows)
-        )
+        s, darkest_first = self.settings, reversed(self.settings.ranks)
+        rows = s.attributes.items()
+        plain = (name for name, one in rows if not (one.counter or one.hidden or one.choices or one.follows))
         return [
             *s.options,
             *(f"stages.{name}.at" for name in darkest_first if s.stages[name].at != "0"),

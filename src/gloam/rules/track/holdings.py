@@ -11,7 +11,7 @@ key_of = lru_cache(maxsize=1024)(fold_word)
 
 
 def is_item(text: str, item: str) -> bool:
-    """`Never kill: Mara` goes by either half too."""
+    """An item such as `Never kill: Mara` also matches either of its halves."""
     return fold(text) in map(fold, (item, *item.split(": ", 1)))
 
 

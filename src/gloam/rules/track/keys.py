@@ -70,6 +70,5 @@ def _roll_steps(s: Settings, name: str, roll: Roll) -> Iterator[Step]:
 
 def roll_steps(s: Settings, name: str) -> Iterator[Step]:
     roll = s.all_rolls[name]
-    yield _do(
-        f"rolls.{name}.when", Action("steps", steps=tuple(_roll_steps(s, name, roll))), condition=roll.when
-    )
+    steps = tuple(_roll_steps(s, name, roll))
+    yield _do(f"rolls.{name}.when", Action("steps", steps=steps), condition=roll.when)

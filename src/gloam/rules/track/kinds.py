@@ -1,12 +1,13 @@
 """The kinds of value that only a track's file has, and how each is read."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
 
 from gloam.engine import limits
-from gloam.engine.amounts import Expression, formula
+from gloam.engine.amounts import Expression, formula, span
 from gloam.engine.clocks import TICKS
 from gloam.engine.kinds import TRUTHS, Choice, Kind, Number, Text, Texts, check_size, clean_text
 from gloam.engine.params import REMOVE, Rows, overlay, plain_values, struct_params
@@ -24,7 +25,7 @@ AFTER_A_MOVE = {
 }
 """The events that follow a move, and what a roll can read of each besides the move's arguments."""
 ON_A_SCALE = ("overflow", "underflow", "rise", "fall")
-"""Those that also follow what a roll changes."""
+"""The events that also follow what a roll changes."""
 WITHOUT_DICE = {"add": (), "set": ("gain", "loss", "stepped")}
 EVENTS = (*AFTER_A_MOVE, "start", "end", *WITHOUT_DICE, *TICKS)
 
@@ -34,7 +35,7 @@ def mistake(path: str, words: str) -> Nonsense:
 
 
 def wrong(words: str) -> Refusal:
-    """In a step, which whoever catches it names."""
+    """A mistake in a step or a formula. The code that catches it adds where it is."""
     return Refusal("bad-formula", words)
 
 
@@ -44,13 +45,19 @@ def among(name: str, known: Iterable[str], what: str) -> str:
     return Choice("", names).convert(name, f"The {what}", None)
 
 
+def plain_number(text: str) -> int | None:
+    """None for a range or a formula."""
+    ends = span(text)
+    return ends[0] if ends and ends[0] == ends[1] else None
+
+
 def identifier(text: str) -> str:
     """A name as formulas spell it."""
     return fold_word(text.replace("-", " ")).replace("-", "_")
 
 
 class Few(Rows, frozen=True):
-    """Rows that are all worked through at every move."""
+    """Rows with a low limit on their number, since every move may work through them all."""
 
     def convert(self, given: object, path: str, current: Any) -> dict[str, Any]:
         rows = super().convert(given, path, current)
@@ -61,9 +68,8 @@ class Few(Rows, frozen=True):
     def _row(self, row: Struct | None, given: object, path: str) -> Struct:
         if not self.shorthand and not isinstance(given, Mapping):
             keys = ", ".join(struct_params(self.row))
-            raise Refusal(
-                "bad-value", f"{path} needs a heading of its own. Write [{path}], and below it any of {keys}."
-            )
+            advice = f"Write [{path}], and below it any of {keys}."
+            raise Refusal("bad-value", f"{path} needs a heading of its own. {advice}")
         return super()._row(row, given, path)
 
 
@@ -74,15 +80,11 @@ class Named(Few, frozen=True):
 
     def new_name(self, key: str, path: str) -> str:
         name = identifier(super().new_name(key, path))
-        try:
+        with suppress(Refusal):
             if formula(name).names == [name] and fold_word(name) == fold_word(key):
                 return name
-        except Refusal:
-            pass
-        raise Refusal(
-            "bad-value",
-            f"{path} cannot hold {quoted(key)}, which a formula would not read as a name. Choose another.",
-        )
+        cause = f"{path} cannot hold {quoted(key)}, which a formula would not read as a name"
+        raise Refusal("bad-value", f"{cause}. Choose another.")
 
 
 class Valued(Named, frozen=True):
@@ -91,17 +93,15 @@ class Valued(Named, frozen=True):
     def convert(self, given: object, path: str, current: Any) -> dict[str, Any]:
         if isinstance(given, Mapping):
             numbers = {name for name, row in (current or {}).items() if not isinstance(row.default, bool)}
-            given = {
-                key: value
-                if isinstance(value, Mapping) or value == REMOVE or identifier(key) in numbers
-                else {"default": value}
-                for key, value in given.items()
-            }
+            given = dict(given)
+            for key, value in given.items():
+                if not (isinstance(value, Mapping) or value == REMOVE or identifier(key) in numbers):
+                    given[key] = {"default": value}
         return super().convert(given, path, current)
 
 
 class Sentences(Texts, frozen=True):
-    """One text is one sentence, commas and all."""
+    """As `Texts`, but a single text is not split at its commas."""
 
     def convert(self, given: object, path: str, current: Any) -> tuple[str, ...]:
         return super().convert([given] if isinstance(given, str) else given, path, current)
@@ -111,7 +111,7 @@ class Sentences(Texts, frozen=True):
 
 
 class Lines(Sentences, frozen=True):
-    """Their order matters, and the same line may stand twice."""
+    """Lines of text, in order. Unlike in `Texts`, the same line may stand twice."""
 
     def convert(self, given: object, path: str, current: Any) -> tuple[str, ...]:
         lines = given.splitlines() if isinstance(given, str) else [given] if isinstance(given, int) else given
@@ -145,9 +145,9 @@ class Event(Name, frozen=True):
         return (*(("start", "end", *TICKS) if self.clocks else EVENTS), *settings.clocks)
 
     def allowed(self) -> str:
-        return (
-            "a clock, start or end" if self.clocks else f"{', '.join(EVENTS)} or a clock of the track's own"
-        )
+        if self.clocks:
+            return "a clock, start or end"
+        return f"{', '.join(EVENTS)} or a clock of the track's own"
 
 
 class NumberOrFlag(Kind, frozen=True):

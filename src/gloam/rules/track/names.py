@@ -1,8 +1,9 @@
-"""What each name in a track's formula reads, written as Python over the character, `me`."""
+"""Compiling the names in a track's formulas to Python that reads the character, `me`."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from keyword import iskeyword
 from typing import Any, NamedTuple
 
@@ -33,10 +34,10 @@ class Phrase(NamedTuple):
     key: str = ""  # `kind` in `seen[kind]`, or in `kind in seen`
 
 
+@lru_cache(maxsize=2048)
 def phrase_of(text: str) -> Phrase:
-    call, called, item, held, name, word, key = (
-        found.groups("") if (found := _PHRASE.fullmatch(text)) else [""] * 7
-    )
+    found = _PHRASE.fullmatch(text)
+    call, called, item, held, name, word, key = found.groups("") if found else [""] * 7
     return Phrase(called or held or name, "in" if held else call, word, item or key)
 
 
@@ -103,14 +104,14 @@ class Names(Source):
         return list(dict.fromkeys([*self._codes, *(one for one in spellings if self.read(phrase_of(one)))]))
 
     def _check_slips(self, parsed: Formula) -> None:
-        for chain in re.findall(r"\w+(?:-\w+)+", parsed.text.casefold()):
+        text = parsed.text.casefold()
+        for chain in re.findall(r"\w+(?:-\w+)+", text):
             names = [*self.s.taken, *self.candidates()]
             for name in [*names, *(identifier(word) for one in names for word in self.options_of(one))]:
                 if "_" in name and f"-{name.replace('_', '-')}-" in f"-{chain}-":
                     raise parsed.refusal(
                         f"would subtract in {chain}. Write the name as {name}, or put spaces round a minus."
                     )
-        text = parsed.text.casefold()
         for name, sign, word in re.findall(r"(?<![\w.])(\w+) ?([=!])= ?(\w+)", text):
             if word in map(identifier, self.choices(name)):
                 way = f"{'not ' * (sign == '!')}{name}.{word}"
@@ -118,29 +119,27 @@ class Names(Source):
         if re.search(r"(?<![^\W\d])d66\b", text):
             raise parsed.refusal("would roll a die of 66 sides. For tens and units, write 10 * d6 + d6.")
         if re.fullmatch(r"([0-9]*d)?[0-9]+ ?/ ?[0-9]*d[0-9]+", text):
-            raise parsed.refusal(
-                "would divide. For a pass and a failure, write `A if passed else B` in a step."
-            )
+            way = "`A if passed else B`"
+            raise parsed.refusal(f"would divide. For a pass and a failure, write {way} in a step.")
         self.check_uses(parsed.text, as_condition=None)
         if parsed.picks_from_none:
             raise parsed.refusal("picks a face from no dice. For the larger of two values, write max(0, d6).")
 
     def check_uses(self, text: str, *, as_condition: bool | None) -> None:
-        """A choice that is never 0 is no condition, and text is no number. None: it may serve as either."""
-        if not self.s.strict:
-            return
+        """Refuses text used as a number, and a choice that is never 0 used as a condition.
+
+        `as_condition` is how the whole formula is used, or None if that may be either way.
+        """
         parsed = formula(text)
+        if not (self.s.strict and any(self.is_never_zero(one) or self.is_text(one) for one in parsed.names)):
+            return
         asked, numbers = parsed.names_by_use(as_condition=parsed.is_condition or as_condition)
         for name in filter(self.is_never_zero, sorted(asked)):
-            way = f"{name}.{identifier(self.choices(name)[-1])}"
-            raise parsed.refusal(
-                f"takes {name} for a yes or no, and it is always yes. Ask which, as in {way}."
-            )
-        for name in sorted(numbers):
-            if self.is_text(name):
-                raise parsed.refusal(
-                    f"counts with {name}, which is text. Declare it as a number, as in `{name}: 1+`."
-                )
+            way = f"Ask which, as in {name}.{identifier(self.choices(name)[-1])}."
+            raise parsed.refusal(f"takes {name} for a yes or no, and it is always yes. {way}")
+        for name in filter(self.is_text, sorted(numbers)):
+            way = f"Declare it as a number, as in `{name}: 1+`."
+            raise parsed.refusal(f"counts with {name}, which is text. {way}")
 
     def is_never_zero(self, name: str) -> bool:
         choices = self.choices_of(name)
@@ -164,18 +163,18 @@ class Names(Source):
         return self.s.tallies[name].names if name in self.s.tallies else self.choices(name)
 
     def text(self, name: str) -> str | None:
-        """The words that a name stands for, to look up in a list or a tally."""
+        """Code for the words that a name stands for, to look up in a list or a tally."""
         return self.field(name) if name in self.known and self.choices_of(name) else None
 
     def chosen(self, value: str, choices: Words, word: str) -> str | None:
-        """Whether a choice is this word, or with none, the number that it stands for."""
+        """Code for whether a choice is `word`, or without a word, for the number that it stands for."""
         if not word:
             return f"{self.constant(choices.worth())}.get({value}, 0)"
         option = next((one for one in choices.options if identifier(one) == word), None)
         return option and f"({value} == {self.constant(option)})"
 
     def read(self, phrase: Phrase) -> str | None:
-        """None for what cannot be read here."""
+        """Code that reads a phrase, or None if it cannot be read here."""
         s, (name, call, word, _) = self.s, phrase
         if name not in self.known:
             return None
@@ -189,7 +188,8 @@ class Names(Source):
             return None
         if name in s.options:
             return self.constant(s.option_values[name])
-        if name in s.fields:
+        stage = s.stages.get(name)
+        if name in s.fields or (stage and stage.stays and not (stage.at or stage.when)):
             return self.field(name)
         compiled = self._worked_out(name)
         self.fields.update(() if self.only_worded else compiled.fields)
@@ -197,7 +197,7 @@ class Names(Source):
         return self.call(compiled.function, "me")
 
     def member(self, phrase: Phrase) -> str | None:
-        """Which name of a list or a tally is meant."""
+        """Code for the member of a list or a tally that a phrase names."""
         members = [*map(identifier, self.options_of(phrase.name))]
         if phrase.key:
             key = self.text(phrase.key)
@@ -205,10 +205,8 @@ class Names(Source):
                 way = f'Declare it in `takes` as "{phrase.key}: {phrase.name}".'
                 raise wrong(f"{phrase.key} names no member of {phrase.name}. {way}")
             return key
-        members = members or [phrase.word]
-        return (
-            self.constant(phrase.word.replace("_", " ")) if phrase.word and phrase.word in members else None
-        )
+        is_member = phrase.word and (phrase.word in members or not members)
+        return self.constant(phrase.word.replace("_", " ")) if is_member else None
 
     def _holding(self, phrase: Phrase) -> str | None:
         held, member, is_list = self.field(phrase.name), self.member(phrase), phrase.name in self.s.lists
@@ -219,11 +217,8 @@ class Names(Source):
         counts = self.call(holdings.counts_in, held)
         if phrase.call == "size":
             return self.call(len, held if is_list else f"[n for n in {counts} if n]")
-        return (
-            self.call(_OF_A_TALLY[phrase.call], counts)
-            if phrase.call in _OF_A_TALLY and not is_list
-            else None
-        )
+        function = None if is_list else _OF_A_TALLY.get(phrase.call)
+        return self.call(function, counts) if function else None
 
     # Words
 
@@ -234,19 +229,16 @@ class Names(Source):
         self.only_worded = held
 
     def words(self, text: str) -> str:
-        """Text in which each `{formula}` is worked out."""
+        """Code for text in which each `{formula}` is worked out."""
         parts = PLACEHOLDER.split(text)
         if {"{", "}"} & set("".join(parts[::2])):
-            raise Refusal(
-                "bad-formula", f"{quoted(text)} has a lone brace. Write a formula as {{score + 1}}."
-            )
-        values = [
-            f"lambda: {self.word(one.strip().casefold()) or self.code(one or ' ')}" for one in parts[1::2]
-        ]
+            raise wrong(f"{quoted(text)} has a lone brace. Write a formula as {{score + 1}}.")
+        codes = (self.word(one.strip().casefold()) or self.code(one or " ") for one in parts[1::2])
+        values = [f"lambda: {code}" for code in codes]
         return self.call(filled_in, self.constant(parts[::2]), *values) if values else self.constant(text)
 
     def word(self, name: str) -> str | None:
-        """What is shown for a name that is no number."""
+        """Code for what is shown of a name that is no number."""
         if name in self.known and name in self.s.tallies:
             return f"{{key: n for key, n in {self.field(name)} if n}}"
         if name in self.known and name in self.s.lists:

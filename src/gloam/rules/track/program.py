@@ -1,26 +1,24 @@
-"""A track's moves and rolls as functions, each written when it is first played."""
+"""A track's moves and rolls as functions, each compiled when it is first played."""
 
 from collections.abc import Callable, Collection
 from functools import cache, cached_property, lru_cache
 from typing import Any
-
-from msgspec import json
 
 from gloam.engine.refusal import Refusal
 from gloam.rules.track.character import Waiting
 from gloam.rules.track.compiler import Compiler
 from gloam.rules.track.kinds import AFTER_A_MOVE, ON_A_SCALE, WITHOUT_DICE
 from gloam.rules.track.names import Compiled
-from gloam.rules.track.settings import MOST_CACHED, Roll, Settings, Spend
+from gloam.rules.track.settings import Roll, Spend
 from gloam.rules.track.sheet import Sheet
 from gloam.rules.track.writer import QUIET
 
 Key = tuple[str, str, int, int]
-"""The move, the roll, the site from which they run, and the way in which they are written."""
+"""The move, the roll, the site from which they run (0 for the top), and `SHOWN`, `QUIET` or `MERGED`."""
 
 
 class Program(dict[Key, tuple[Callable[..., Any], int]]):
-    """Each function with the most work that it can do."""
+    """Maps a `Key` to its function, and the most characters of formula that it can work through."""
 
     def __init__(self, sheet: Sheet, ignored: Collection[str] = ()) -> None:
         self.s, self.sheet = sheet.s, sheet
@@ -37,11 +35,10 @@ class Program(dict[Key, tuple[Callable[..., Any], int]]):
 
     @cached_property
     def watching(self) -> list[tuple[str, Roll, Callable[[Any], int]]]:
-        """The rolls that follow a change over a whole move, each with what it follows."""
-        rolls = (
-            (name, one) for name, one in self.s.rolls.items() if one.on in ("loss", "rise", "fall", "move")
-        )
-        return [(name, one, self.sheet.worked_out(one.meter or self.s.main).function) for name, one in rolls]
+        """The rolls that follow a change over a whole move, each with a function for the value it follows."""
+        s, events = self.s, ("loss", "rise", "fall", "move")
+        rolls = ((name, one) for name, one in s.rolls.items() if one.on in events)
+        return [(name, one, self.sheet.worked_out(one.meter or s.main).function) for name, one in rolls]
 
     @cached_property
     def calling(self) -> set[str]:
@@ -64,24 +61,21 @@ class Program(dict[Key, tuple[Callable[..., Any], int]]):
 
     def otherwise(self, move: str) -> Callable[[Any], str]:
         """Why a move is refused when what it needs does not hold."""
-        row = self.s.moves[move]
+        row, path = self.s.moves[move], f"{self.s.path_of(move)}.otherwise"
         if self.s.shows_values(row.otherwise):
-            return self.sheet.compiled(
-                row.otherwise, f"{self.s.path_of(move)}.otherwise", words=True
-            ).function
+            return self.sheet.compiled(row.otherwise, path, words=True).function
         return lambda me: row.otherwise or f"that needs {row.needs}."
 
     def _conditions(self, move: str) -> dict[str, Compiled]:
-        """What it needs under "", and what it costs under each field."""
+        """A move's `needs` under the key "", and each of its costs under its field."""
         row, path = self.s.moves[move], self.s.path_of(move)
-        costs = row.cost if isinstance(row, Spend) else {}
-        needs = {"": self.sheet.compiled(row.needs, f"{path}.needs")} if row.needs else {}
-        return needs | {
-            field: self.sheet.compiled(text, f"{path}.cost.{field}") for field, text in costs.items()
-        }
+        found = {"": self.sheet.compiled(row.needs, f"{path}.needs")} if row.needs else {}
+        for field, text in row.cost.items() if isinstance(row, Spend) else ():
+            found[field] = self.sheet.compiled(text, f"{path}.cost.{field}")
+        return found
 
     def _site(self, move: str, roll: str, site: int) -> tuple[str, set[str]]:
-        """Its question, and the values that it needs, among them the move's arguments."""
+        """The question that is asked at a site, and the values and arguments needed to resume from it."""
         try:
             compiler = Compiler(self.sheet, move, roll, QUIET, ignored=self.ignored)
             found = compiler.sites[site - 1]
@@ -94,9 +88,8 @@ class Program(dict[Key, tuple[Callable[..., Any], int]]):
         first, *rest = waiting.frames
         question, needed = self.site(waiting.move, first.roll, first.site)
         has_values = needed <= {name for name, _ in (*first.values, *waiting.given)}
-        return (
-            question == waiting.question and has_values and all(one.roll in self.s.all_rolls for one in rest)
-        )
+        has_rolls = all(one.roll in self.s.all_rolls for one in rest)
+        return question == waiting.question and has_values and has_rolls
 
     def _lean(self, moves: frozenset[str]) -> "Program":
         """For a forecast of these moves: leaves out changes to fields that they and the rolls never read."""
@@ -104,23 +97,11 @@ class Program(dict[Key, tuple[Callable[..., Any], int]]):
         compilers = [Compiler(sheet, move, "", QUIET) for move in moves]
         rolls = [name for name, roll in s.all_rolls.items() if roll.on not in ("add", "set")]
         compilers += [Compiler(sheet, move, roll, QUIET) for roll in rolls for move in ("", *moves)]
-        others = [one for move in moves for one in self.conditions(move).values()]
-        others += [
-            one
-            for name, roll, _ in self.watching
-            for one in (sheet.worked_out(roll.meter or s.main), *self.marks(name))
-        ]
-        read = {field for move in moves for field in self.conditions(move)}.union(
-            sheet.leading, sheet.followers
-        )
-        read = read.union(
-            sheet.deciding.fields, *(one.fields for one in compilers), *(one.fields for one in others)
-        )
+        read = {*sheet.leading, *sheet.followers, *sheet.deciding.fields}
+        read.update(*(one.fields for one in compilers))
+        for move in moves:
+            read.update(self.conditions(move), *(one.fields for one in self.conditions(move).values()))
+        for name, roll, _ in self.watching:
+            read.update(*(one.fields for one in (sheet.worked_out(roll.meter or s.main), *self.marks(name))))
         unread = set().union(*(one.written_to for one in compilers)) & s.fields.keys() - read
         return Program(sheet, unread) if unread else self
-
-
-@lru_cache(maxsize=MOST_CACHED)
-def program_for(definition: bytes) -> Program:
-    """Shared by all rule sets with this `Settings.definition`, so that each function is compiled once."""
-    return Program(Sheet(json.decode(definition, type=Settings)))

@@ -7,10 +7,10 @@ from gloam.engine.params import Param
 from gloam.rules.track import keys
 from gloam.rules.track.kinds import AFTER_A_MOVE
 from gloam.rules.track.settings import Settings
-from gloam.rules.track.steps import Action, Step, steps_of
+from gloam.rules.track.steps import Action, Step
 from gloam.rules.track.tables import rows_of
 
-ANSWER = "answer"  # the move
+ANSWER = "answer"  # the name of the move that answers a question
 
 
 def _verbs(s: Settings, steps: Iterable[Step], seen: set[str]) -> Iterator[tuple[str, str]]:
@@ -29,17 +29,14 @@ def _called(s: Settings, action: Action, name: str, seen: set[str]) -> Iterable[
         return ()
     seen.add(key)
     if action.verb == "do" and name in s.procedures:
-        return steps_of(s.procedures[name].steps, f"procedures.{name}", strict=s.strict)
-    rows = (
-        rows_of(s.tables[name], name, strict=s.strict)
-        if action.verb == "look up" and name in s.tables
-        else ()
-    )
-    return [Step("", "", row.actions) for row in rows]
+        return s.procedure(name)
+    if action.verb == "look up" and name in s.tables:
+        return [Step("", "", row.actions) for row in rows_of(s.tables[name], name, strict=s.strict)]
+    return ()
 
 
 def reached(s: Settings, move: str) -> list[tuple[str, str]]:
-    """All that a move may do, with the rolls that may follow it."""
+    """Each verb, with the name that it acts on, in a move and in the rolls that may follow it."""
     seen: set[str] = set()
     found = list(_verbs(s, keys.move_steps(s, move), seen)) if move in s.moves else []
     raised = {name for verb, name in found if verb in ("=", "+=")}
@@ -52,11 +49,9 @@ def reached(s: Settings, move: str) -> list[tuple[str, str]]:
 
 def question_params(s: Settings, move: str = ANSWER) -> dict[str, Param]:
     """Questions of one name are one argument, which takes the answers of them all."""
-    asked = (
-        {name for verb, name in reached(s, move) if verb == "ask"}
-        if s.answers and move != ANSWER
-        else s.answers
-    )
+    asked = {*s.answers}
+    if asked and move != ANSWER:
+        asked = {name for verb, name in reached(s, move) if verb == "ask"}
     help = "an answer given in advance, so that this is not asked"
     return {
         name: Param(name, Choice(help, tuple(answers), nullable=True, rare=True), None)

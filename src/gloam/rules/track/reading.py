@@ -1,4 +1,4 @@
-"""What the names of a move's arguments read, written as Python over those that were given, `a`."""
+"""Compiling the names of a move's arguments to Python that reads the given arguments, `a`."""
 
 from gloam.engine.kinds import Flag, Number, Text
 from gloam.engine.params import Param
@@ -7,6 +7,11 @@ from gloam.rules.track.kinds import AFTER_A_MOVE
 from gloam.rules.track.names import Names, Phrase
 from gloam.rules.track.questions import question_params
 from gloam.rules.track.sheet import Sheet
+
+
+def _is_dice(param: Param, name: str) -> bool:
+    """Of an argument in two parts, only each part is dice."""
+    return isinstance(param.kind, DiceAmount) and (name != param.name or not param.kind.parts)
 
 
 class Reading(Names):
@@ -19,23 +24,20 @@ class Reading(Names):
         own = s.arguments(s.moves[move]) if move else []
         self.own = {name: one for one in own for name in (one.name, *one.kind.parts)}
         # A roll may read any move's arguments, and finds nothing in those that this move does not take.
-        self._foreign = [
-            *(s.all_arguments if self.event in AFTER_A_MOVE else ()),
-            *question_params(s).values(),
-        ]
+        foreign = s.all_arguments if self.event in AFTER_A_MOVE else ()
+        self._params: dict[str, list[Param]] = {}
+        for one in (*own, *foreign, *question_params(s).values()):
+            for name in (name for name in (one.name, *one.kind.parts) if name not in self.known):
+                self._params.setdefault(name, []).append(one)
         self.variables: dict[str, str] = {}  # the steps' own values, which go before arguments
         self.mentions: list[str] = []  # the values and arguments read so far
         self.label = "''"  # code for what the dice being written are called
 
     def candidates(self) -> list[str]:
-        return [*self.known, *self.own, *(one.name for one in self._foreign), *self.variables]
-
-    def _params(self, name: str) -> list[Param]:
-        foreign = (one for one in self._foreign if name in (one.name, *one.kind.parts))
-        return [] if name in self.known else [*filter(None, [self.own.get(name)]), *foreign]
+        return [*self.known, *self._params, *self.variables]
 
     def param(self, name: str) -> Param | None:
-        return None if name in self.variables else next(iter(self._params(name)), None)
+        return self._params[name][0] if name in self._params and name not in self.variables else None
 
     def outlasts(self, name: str) -> bool:
         """Whether a step that sets this name changes more than a value of its own."""
@@ -51,42 +53,28 @@ class Reading(Names):
         if not (param := self.param(name)):
             return name not in self.variables and super().is_never_zero(name)
         is_given = not (self.roll or param.default is None or self.s.fields_named(param))
-        return (
-            is_given
-            and name in self.own
-            and isinstance(param.kind, Words)
-            and all(param.kind.worth().values())
-        )
+        own = self.own.get(name)
+        return bool(is_given and own and isinstance(own.kind, Words) and all(own.kind.worth().values()))
 
     def is_text(self, name: str) -> bool:
-        return name not in self.variables and {type(one.kind) for one in self._params(name)} == {Text}
+        return bool(self.param(name)) and all(type(one.kind) is Text for one in self._params[name])
 
     def is_dice(self, name: str) -> bool:
         param = self.param(name)
-        return bool(
-            param and isinstance(param.kind, DiceAmount) and (name != param.name or not param.kind.parts)
-        )
+        return param is not None and _is_dice(param, name)
 
-    def given(self, param: Param, otherwise: str = "None") -> str:
-        """What was typed for it."""
+    def given(self, param: Param, otherwise: str = "") -> str:
+        """Code for the value that was typed for an argument."""
         self.mentions.append(param.name)
-        key, is_certain = (
-            self.constant(param.name),
-            self.own.get(param.name) is param and param.default is not None,
-        )
-        return (
-            f"a[{key}]"
-            if is_certain
-            else f"a.get({key})"
-            if otherwise == "None"
-            else f"(a.get({key}) or {otherwise})"
-        )
+        key = self.constant(param.name)
+        if self.own.get(param.name) is param and param.default is not None:
+            return f"a[{key}]"
+        return f"(a.get({key}) or {otherwise})" if otherwise else f"a.get({key})"
 
     def text(self, name: str) -> str | None:
-        param = self.param(name)
-        return (
-            self.given(param, "''") if param and isinstance(param.kind, Text | Words) else super().text(name)
-        )
+        if (param := self.param(name)) and isinstance(param.kind, Text | Words):
+            return self.given(param, "''")
+        return super().text(name)
 
     def word(self, name: str) -> str | None:
         param = self.param(name)
@@ -96,7 +84,7 @@ class Reading(Names):
         return self.given(param) if param and param.kind.parts and name == param.name else super().word(name)
 
     def read(self, phrase: Phrase) -> str | None:
-        for param in self._params(phrase.name):
+        for param in self._params.get(phrase.name, ()):
             if code := self._argument(param, phrase):
                 own = self.own.get(phrase.name)
                 if own is None and phrase == Phrase(phrase.name):  # a deed's amount may stand in for it
@@ -111,20 +99,18 @@ class Reading(Names):
         if key or (word and not isinstance(kind, Words)):
             return None
         if self.roll and not self.s.strict and isinstance(kind, DiceAmount | Text):
-            return "0"  # a roll used to read only numbers, flags and choices
-        if isinstance(kind, DiceAmount) and (name != param.name or not kind.parts) and call in ("", "most"):
+            return "0"  # in Gloam 1.1.0, a roll read only numbers, flags and choices
+        if _is_dice(param, name) and call in ("", "most"):
             text = self.given(param, "'0/0'" if kind.parts else "'0'")
             text += f".split('/')[{kind.parts.index(name)}]" if kind.parts else ""
-            return (
-                self.call(most, text) if call else f"run.amount({self.constant(name)}, {text}, {self.label})"
-            )
+            rolled = f"run.amount({self.constant(name)}, {text}, {self.label})"
+            return self.call(most, text) if call else rolled
         if call:
             return None
         if not word and (fields := self.s.fields_named(param)):
             ways = {self.constant(one): Names.read(self, Phrase(field)) for one, field in fields.items()}
-            return (
-                f"({''.join(f'{code} if {self.given(param)} == {one} else ' for one, code in ways.items())}0)"
-            )
+            choices = (f"{code} if {self.given(param)} == {one} else " for one, code in ways.items())
+            return f"({''.join(choices)}0)"
         if isinstance(kind, Words):
             return self.chosen(self.given(param), kind, word)
         if isinstance(kind, Text):

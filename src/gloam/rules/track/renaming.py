@@ -24,7 +24,7 @@ from gloam.rules.track.steps import PLACEHOLDER, Action, actions_of, split_off_w
 from gloam.rules.track.values import TEST_VALUES
 
 Found = Iterator[tuple[str, str]]
-"""Names, each after what it is of: `READ`, `SET`, `MOVE`, or a heading such as `tables`."""
+"""Pairs of a use and a name. The use is `READ`, `SET`, `MOVE`, or a heading such as `tables`."""
 
 READ, SET, MOVE = "read", "set", "move"
 STAND_IN = "zqzqzq"
@@ -78,10 +78,10 @@ class _Renaming:
             elif isinstance(kind, Name):
                 values[key] = self.name(value, "clocks" if isinstance(kind, Event) else READ)
             elif read := self.formula if isinstance(kind, Expression) else readers.get(key):
-                is_one = isinstance(value, str)
-                values[key] = (
-                    self.text(value, read) if is_one else (*(self.text(one, read) for one in value),)
-                )
+                if isinstance(value, str):
+                    values[key] = self.text(value, read)
+                else:
+                    values[key] = tuple(self.text(one, read) for one in value)
         return replace(row, **values)
 
     def name(self, name: str, of: str) -> str:

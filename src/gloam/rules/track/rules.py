@@ -2,38 +2,34 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self
 
 from msgspec.structs import asdict, replace
 
-from gloam.engine import limits, state
+from gloam.engine import state
 from gloam.engine.branches import Middling
 from gloam.engine.clocks import TICKS, Tick
 from gloam.engine.dice import Die
 from gloam.engine.display import Distance, Meter, Stage
-from gloam.engine.lines import named_pairs, split_words
 from gloam.engine.moves import Move
 from gloam.engine.outlook import Outlook
 from gloam.engine.params import Param, Params, by_name, overlay, read_values
-from gloam.engine.questions import AnswerMove, Question
-from gloam.engine.refusal import Disallowed, Message, Nonsense, Refusal, WayOut, refused_within
+from gloam.engine.questions import Question
+from gloam.engine.refusal import Disallowed, Message, Nonsense, Refusal
 from gloam.engine.ruleset import RuleSet
 from gloam.engine.turn import Turn
-from gloam.engine.words import fold_word, label, listing
+from gloam.engine.words import fold_word, label
 from gloam.rules.catalogue import STRICT
-from gloam.rules.track import card, forecasting
+from gloam.rules.track import card, forecasting, moves
 from gloam.rules.track import settings as definition
 from gloam.rules.track.character import character_type
 from gloam.rules.track.checks import RESERVED_SETTINGS, check_track
 from gloam.rules.track.crossing import crossings
-from gloam.rules.track.program import Program, program_for
-from gloam.rules.track.questions import ANSWER, question_params
-from gloam.rules.track.run import LOOK, Run, resumed, unanswered
-from gloam.rules.track.settings import Deed
+from gloam.rules.track.program import Program
+from gloam.rules.track.questions import ANSWER
+from gloam.rules.track.run import Run, unanswered
 from gloam.rules.track.sheet import Sheet
-
-PROMINENT = 4  # a move's first arguments; a form folds away any later one that need not be given
 
 
 class Track(RuleSet[definition.Settings, Any, state.Table]):
@@ -45,26 +41,17 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
 
     def __init__(self, settings: definition.Settings) -> None:
         super().__init__(settings)
-        self.score_name = settings.main
-        self.title = settings.title or (
-            settings.label_of(settings.main)
-            if settings.main in (*settings.meters, *settings.derived)
-            else self.title
-        )
+        self._sheet = Sheet(settings)
+        self.program = Program(self._sheet)
+        self.score_name = main = settings.main
+        has_main = main in settings.meters or main in settings.derived
+        self.title = settings.title or (settings.label_of(main) if has_main else self.title)
         self.stages = tuple(
             Stage(settings.shown(name), settings.stages[name].shade, settings.stages[name].meaning)
             for name in settings.ranks
         )
         self.Character = character_type(settings)
-        self.in_effects = card.told_fields(settings)
-
-    @cached_property
-    def program(self) -> Program:
-        return program_for(self.settings.definition())
-
-    @cached_property
-    def _sheet(self) -> Sheet:
-        return self.program.sheet
+        self.in_effects = card.fields_on_card(settings)
 
     # Settings
 
@@ -109,9 +96,10 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
             raise Nonsense(Message(cause, refusal.text)) from None
 
     def warnings(self) -> list[str]:
-        found = forecasting.idle_habits(self)
+        found: list[str] = []
         with suppress(Refusal):  # a stored track plays even if today's checks would refuse it
-            found[:0] = check_track(self.settings)
+            found += check_track(self.settings)
+        found += forecasting.habit_warnings(self)
         with suppress(Refusal):
             found += crossings(self._sheet, self.create({}))
         try:
@@ -125,16 +113,16 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
 
     # Characters
 
-    def _quietly(self, me: Any, event: str, told: Callable[[str], dict[str, int]]) -> Any:
-        """The rolls for an event that has no dice and no working."""
+    def _run_rolls(self, me: Any, event: str, values_for: Callable[[str], dict[str, int]]) -> Any:
+        """Runs the rolls on `add` or `set`. `values_for` gives what a roll can read of its meter's change."""
         s = self.settings
-        agenda = [(name, 0, told(s.rolls[name].meter or s.main)) for name in s.rolls_on(event)]
-        return Run(self.program, Turn(Middling(), self.Table()), "", {}, agenda).through(me) if agenda else me
+        agenda = [(name, 0, values_for(s.rolls[name].meter or s.main)) for name in s.rolls_on(event)]
+        return Run(self.program, Turn(Middling(), self.Table()), "", {}, agenda).through(me)
 
     def create(self, values: Mapping[str, Any]) -> Any:
         me = self._sheet.filled(self.Character(**{**dict.fromkeys(self.settings.meters), **values}))
         me = self._sheet.settled(self._sheet.followed(me, but=self.settings.meters))
-        return self.settle(self._quietly(me, "add", lambda _: {}))
+        return self.settle(self._run_rolls(me, "add", lambda _: {}))
 
     def new_names(self, old: Any) -> Mapping[str, str]:
         return self.settings.new_names(old.settings)
@@ -144,17 +132,14 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
         held = {name: value for name, value in asdict(me).items() if name not in names}
         held |= {new: getattr(me, was) for was, new in names.items() if hasattr(me, was)}
         held["_following"] = tuple(names.get(name, name) for name in me._following)
-        return self.Character(
-            **{name: held[name] for name in self.Character.__struct_fields__ if name in held}
-        )
+        return self.Character(**{name: held[name] for name in held.keys() & self.Character.__struct_fields__})
 
     def settle(self, me: Any) -> Any:
         if me._waiting and not self.program.fits(me._waiting):
             raise Disallowed("has a question waiting that these rules do not ask. Answer it first.")
         me = self._sheet.followed(self._sheet.filled(me), but=self.settings.meters)
-        return self._sheet.settled(
-            self._quietly(me, "set", lambda _: {"gain": 0, "loss": 0, "stepped": False})
-        )
+        me = self._run_rolls(me, "set", lambda _: {"gain": 0, "loss": 0, "stepped": False})
+        return self._sheet.settled(me)
 
     def edit(self, me: Any, values: Mapping[str, Any]) -> Any:
         return self.edit_by_hand(me, values, ())
@@ -166,17 +151,13 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
             me = replace(me, _waiting=None)
         edited = sheet.followed(sheet.filled(replace(sheet.given(me, *values), **values)), but=values)
 
-        def told(name: str) -> dict[str, int]:
-            followed = sheet.worked_out(name)
-            change = followed.function(edited) - followed.function(before)
-            return {
-                "gain": max(0, change),
-                "loss": max(0, -change),
-                "stepped": not followed.fields.isdisjoint(shifted),
-            }
+        def change_of(name: str) -> dict[str, int]:
+            value = sheet.worked_out(name)
+            by = value.function(edited) - value.function(before)
+            return {"gain": max(0, by), "loss": max(0, -by), "stepped": not value.fields.isdisjoint(shifted)}
 
         kept = {name: getattr(edited, name) for name in values}
-        return sheet.settled(replace(self._quietly(edited, "set", told), **kept))
+        return sheet.settled(replace(self._run_rolls(edited, "set", change_of), **kept))
 
     def shifted(self, me: Any, field: str, by: int) -> dict[str, Any]:
         return super().shifted(self._sheet.filled(me), field, by)
@@ -205,8 +186,8 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
         return self._sheet.standing(me).score
 
     def is_setback(self, me: Any, ended: Any) -> bool:
-        ranks = [self._sheet.ranks[name] for _, name in self._sheet.thresholds(me)]
-        return (self.score(ended) - self.score(me)) * (ranks[-1] - ranks[0]) > 0
+        change = self.score(ended) - self.score(me)
+        return len(self._sheet.thresholds(me)) > 1 and change * self._sheet.darkward(me) > 0
 
     def derived(self, me: Any) -> dict[str, Any]:
         return {name: self._sheet.worked_out(name).function(me) for name in self.settings.derived}
@@ -219,9 +200,8 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
     @cached_property
     def labels(self) -> Mapping[str, str]:
         s = self.settings
-        fields = {
-            name: "" if row.hidden else s.label_of(name) for name, row in (s.fields | s.derived).items()
-        }
+        rows = s.fields | s.derived
+        fields = {name: "" if row.hidden else s.label_of(name) for name, row in rows.items()}
         return {name: row.label or label(name) for name, row in s.clocks.items()} | fields
 
     def editable(self, me: Any) -> dict[str, Any]:
@@ -239,7 +219,7 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
         return card.distances(self._sheet, self._sheet.filled(me))
 
     def die(self, why: str, sides: int) -> Die:
-        """One of the two parts of an argument goes by the argument's name, as `on_fail` goes by `loss`."""
+        """A die for one part of an argument, such as `on_fail`, is labelled with the whole: `loss`."""
         wholes = (one.name for one in self.settings.all_arguments if why.replace(" ", "_") in one.kind.parts)
         return Die(why, sides, label=next(wholes, "").replace("_", " "))
 
@@ -252,117 +232,24 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
     # Moves
 
     def list_moves(self) -> Iterator[Move]:
-        yield from map(self._move, (*self.settings.deeds, *self.settings.spends))
-        if params := question_params(self.settings):
-            nothing_asked = lambda me: None if me._waiting else "has no question to answer."  # noqa: E731
-            yield Move(
-                ANSWER,
-                "Answer the question",
-                self._answer,
-                params,
-                "upkeep",
-                "player",
-                needs=nothing_asked,
-            )
-
-    def _move(self, name: str) -> Move:
-        s, row, params = self.settings, self.settings.moves[name], dict[str, Param]()
-        if isinstance(row, Deed):
-            meter = s.meter_of(row)
-            params |= row.params(
-                s.label_of(meter), limits.COUNT if s.rolls_on("point", meter) else limits.NUMBER
-            )
-        for one in s.arguments(row):
-            is_rare = len(params) >= PROMINENT and not one.required
-            params[one.name] = replace(one, kind=replace(one.kind, rare=True)) if is_rare else one
-        params |= question_params(s, name)
-        with refused_within(WayOut(field=f"{s.path_of(name)}.usual"), usage="bad-value"):
-            usual = [named_pairs(params, split_words(line), "argument") for line in row.usual]
-            move = Move(name, row.label or label(name), partial(self._make, name), params)
-            for given in usual:
-                move.bind(given)
-        has_condition = row.needs or getattr(row, "cost", None)
-        return replace(
-            move,
-            group="deed" if isinstance(row, Deed) else "power",
-            by="gm" if isinstance(row, Deed) else "player",
-            needs=partial(self._obstacle, name)
-            if has_condition
-            else self._for_good
-            if self._final_stages
-            else None,
-            worth=card.worth(s, row),
-            guide=card.guide(s, row),
-            usual=tuple((card.button(params, given), given) for given in usual),
-            rare=row.rare,
-        )
+        return moves.list_moves(self.program)
 
     def is_offered(self, me: Any, move: Move) -> bool:
         if move.name not in self.settings.moves:
             return False  # a question is answered where it is shown
         return not move.rare or bool(self.settings.moves[move.name].needs and not self.why_not(me, move))
 
-    @cached_property
-    def _final_stages(self) -> list[str]:
-        return [name for name in self._sheet.ranks if self.settings.stages[name].final]
-
-    def _for_good(self, me: Any) -> str | None:
-        for name in self._final_stages:
-            if getattr(me, name):
-                return f"{self.settings.shown(name)} for good, so makes no more moves."
-        return None
-
-    def _obstacle(self, move: str, me: Any) -> str | None:
-        if reason := self._for_good(me):
-            return reason
-        try:
-            for field, compiled in self.program.conditions(move).items():
-                value = compiled.function(me)
-                if not field and not value:
-                    return self.program.otherwise(move)(me)
-                if field and value > (spare := getattr(me, field) - self._sheet.bounds(me, field)[0]):
-                    called = self.settings.label_of(field)
-                    return f"that costs {value} of their {called}, with {spare or 'none'} to spend."
-        except Refusal as refusal:
-            return refusal.text
-        return None
-
     def play(self, turn: Turn[Any], me: Any, move: Move, arguments: Mapping[str, Any]) -> Any:
         if move.name == ANSWER and self.settings.answers:
             return super().play(turn, me, move, arguments)
         if me._waiting:
-            me = self.unanswered(turn, me)
+            me = unanswered(self.program, turn, me)
         if move.needs and (reason := move.needs(me)):
             raise Disallowed(reason)
         return Run(self.program, turn, move.name, {**arguments}, [("", 0, {})]).make(me)
 
-    def _make(self, name: str, turn: Turn[Any], me: Any, /, **given: Any) -> Any:
-        return Run(self.program, turn, name, given, [("", 0, {})]).make(me)
-
-    # Questions
-
     def pending(self, me: Any) -> Question | None:
-        if not (me._waiting and self.program.fits(me._waiting)):
-            return None
-        run = resumed(self.program, Turn(Middling(), self.Table()), me, LOOK)
-        run.through(me)
-        assert run.asked
-        name, _, _, words = run.asked
-        text = words.pop("")
-        return Question(
-            text, tuple(AnswerMove(one, called, ANSWER, {name: one}) for one, called in words.items())
-        )
-
-    def _answer(self, turn: Turn[Any], me: Any, /, **answers: str | None) -> Any:
-        """Any other answers are given in advance, for the rest of the move."""
-        question, name = self.pending(me), me._waiting.question
-        assert question
-        if (reply := answers.pop(name) or "") not in (one.id for one in question.answers):
-            ways = listing((f"{name}={one.id}" for one in question.answers), "or")
-            raise Disallowed(f"is asked “{question.text}” Answer with {ways}.")
-        run = resumed(self.program, turn, me, reply)
-        run.given.update((name, one) for name, one in answers.items() if one)
-        return run.through(replace(me, _waiting=None))
+        return moves.question(self.program, me) if me._waiting and self.program.fits(me._waiting) else None
 
     def unanswered(self, turn: Turn[Any], me: Any) -> Any:
         return unanswered(self.program, turn, me)
@@ -379,7 +266,7 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
 
     def _in_session(self, turn: Turn[Any], me: Any, event: str) -> Any:
         rolls = self.program.on_time.get(event)
-        if rolls and (me.npc or me.absent or self._for_good(me)):
+        if rolls and (me.npc or me.absent or self.settings.for_good(me)):
             rolls = [one for one in rolls if one[0] not in self.settings.rolls]  # a stage still ends
         return self._on(turn, me, rolls) if rolls else me
 
@@ -388,9 +275,6 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
 
     def end(self, turn: Turn[Any], me: Any) -> Any:
         return self._in_session(turn, self.unanswered(turn, me) if me._waiting else me, "end")
-
-    def tick(self, turn: Turn[Any], me: Any, tick: Tick) -> Any:
-        return self.pass_time(turn, me, (tick,))
 
     def pass_time(self, turn: Turn[Any], me: Any, ticks: Iterable[Tick]) -> Any:
         on_time = self.program.on_time
@@ -407,7 +291,7 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
         return TICKS | {name: (name,) for name in self.settings.clocks}
 
     def clocks(self) -> tuple[Tick, ...]:
-        """A month that only ends the day, as `day` would, is not worth a button."""
+        """Leaves out `month` if its rolls only repeat those of `day`."""
         rolls = self.settings.all_rolls.values()
         daily = [(one.when, one.steps) for one in rolls if one.on == "day" and one.steps]
         events = (one.on for one in rolls if one.on != "month" or (one.when, one.steps) not in daily)

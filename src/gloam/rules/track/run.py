@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from gloam.engine.refusal import TooMuch
@@ -29,24 +30,21 @@ LED = "(led)"  # among the values of what is due: the rolls that led to it, with
 SPEED = 40  # compiled characters that take as long as one unit of a forecast's work
 
 
-class Run:
-    """`given` holds the move's arguments, and `agenda` what is still to run."""
+class Run(Struct, gc=False):
+    """A forecast makes one for every move, so it is a struct, which is quick to create."""
 
-    def __init__(
-        self, program: Program, turn: Turn[Any], move: str, given: Values, agenda: list[Due]
-    ) -> None:
-        self.program, self.turn, self.move = program, turn, move
-        self.given, self.agenda, self.work = given, agenda, 0
-        self.working: Any = None  # code that is written without the working never calls it
-        # For each roll that may follow the steps under way, the value at their top
-        self.before: Values | None = None
-        self.led = ""  # the roll under way, and those that led to it
-        self.reply = ""  # to the site from which the steps are resumed
-        self.asked: tuple[str, int, Values, dict[str, str]] | None = None
-        if turn.facts is None:
-            self.way = MERGED if turn.dice.merges else QUIET
-        else:
-            self.way, self.working = SHOWN, Working(turn)
+    program: Program
+    turn: Turn[Any]
+    move: str
+    given: Values  # the move's arguments
+    agenda: list[Due]  # what is still to run
+    reply: str = ""  # to the site from which the steps are resumed
+    before: Values | None = None  # for each roll that may follow the steps under way, its value at their top
+    led: str = ""  # the roll under way, and those that led to it
+    asked: tuple[str, int, Values, dict[str, str]] | None = None  # the question, its site, values and labels
+    work: int = 0
+    way: int = QUIET
+    working: Any = None  # only `SHOWN` code calls it
 
     def make(self, me: Any) -> Any:
         """As `through`, where the first steps are a move's, so that their changes call for rolls."""
@@ -56,7 +54,12 @@ class Run:
         return self.through(me)
 
     def through(self, me: Any) -> Any:
-        agenda, program = self.agenda, self.program
+        """Runs the agenda until it is empty or a question stops it, and returns the character."""
+        agenda, program, turn = self.agenda, self.program, self.turn
+        if turn.facts is not None:
+            self.way, self.working = SHOWN, Working(turn)
+        elif turn.dice.merges:
+            self.way = MERGED
         while agenda:
             roll, site, values = agenda.pop(0)
             if "(from)" in values:
@@ -75,7 +78,7 @@ class Run:
             if self.before:
                 self._watch(me, self.before)
             self.before = None
-        self.turn.dice.charge(self.work // SPEED)
+        turn.dice.charge(self.work // SPEED)
         return me
 
     def _begin(self, me: Any, roll: str, led: str) -> None:
@@ -97,7 +100,7 @@ class Run:
         return me
 
     def _cause(self, name: str, values: Values) -> str:
-        """For a roll that has no words of its own."""
+        """Why a roll is called for, unless its own steps explain that."""
         s, roll = self.program.s, self.program.s.all_rolls[name]
         row = (s.fields | s.derived).get(meter := roll.meter or s.main)
         if roll.on not in ON_A_SCALE or (row and row.hidden) or "explain" in " ".join(roll.steps):
@@ -139,16 +142,13 @@ class Run:
         (question, site, values, _), before = self.asked, self.before
         due = [(roll, site, {**values, LED: self.led}), *self.agenda]
         frames = (Frame(name, at, tuple(held.items())) for name, at, held in due)
-        moved = (
-            None
-            if before is None
-            else tuple((n, value(me) - before[n]) for n, _, value in self.program.watching if n in before)
-        )
-        return replace(
-            me, _waiting=Waiting(self.move, question, tuple(sorted(self.given.items())), (*frames,), moved)
-        )
+        moved = None
+        if before is not None:
+            moved = tuple((n, value(me) - before[n]) for n, _, value in self.program.watching if n in before)
+        given = tuple(sorted(self.given.items()))
+        return replace(me, _waiting=Waiting(self.move, question, given, (*frames,), moved))
 
-    # What the written code calls
+    # What the compiled code calls
 
     def call(self, rolls: list[str], name: str, amount: int) -> None:
         for roll in rolls:
@@ -163,11 +163,8 @@ class Run:
         for roll in rolls:
             function, work = self.program[self.move, roll, 0, self.way]
             self._spend(work + self.program.sheet.deciding.work)
-            me = (
-                self._shown(function, me, roll, {"gain": 1})
-                if self.working
-                else function(self, me, {"gain": 1})
-            )
+            values = {"gain": 1}
+            me = self._shown(function, me, roll, values) if self.working else function(self, me, values)
         return me
 
     def cut(self, meter: str, before: int, after: int) -> None:
@@ -179,22 +176,21 @@ class Run:
                 self.before[name] += after - before  # what a lower ceiling takes is no loss
 
     def amount(self, name: str, text: str, label: str) -> int:
-        """An argument that is dice. They are rolled when it is first read."""
+        """The value of an argument that is dice. They are rolled when it is first read."""
         total: int | None = self.given.get("=" + name)
         if total is None:
             total, dice = dice_of(text, name.replace("_", " "))
             for die, count in dice:
                 self.work += count * count * die.sides // 8
-                total += (
-                    self.working.roll(die, count, label)
-                    if self.working
-                    else self.turn.dice.roll(self.turn.subject, die, count)
-                )
+                if self.working:
+                    total += self.working.roll(die, count, label)
+                else:
+                    total += self.turn.roll(die, count)
             total = self.given["=" + name] = total if total > 0 else 0
         return total
 
     def forget_dice(self) -> None:
-        """Before the checks were strict, each formula rolled them afresh."""
+        """In a track that is not `strict`, each formula rolls an argument's dice afresh."""
         for key in [key for key in self.given if key.startswith("=")]:
             del self.given[key]
 
@@ -202,20 +198,12 @@ class Run:
         self, name: str, offered: Values, words: Callable[[], list[str]], site: int, values: Values
     ) -> int | None:
         """The place of the answer, or None to stop here."""
-        answers, reply, self.reply = (
-            [answer for answer, is_open in offered.items() if is_open],
-            self.reply,
-            "",
-        )
+        answers = [answer for answer, is_open in offered.items() if is_open]
+        reply, self.reply = self.reply, ""
         wanted = reply or self.given.get(name) or (FIRST if len(answers) == 1 else LOOK)
         if wanted == LOOK:
             labels = dict(zip(("", *offered), words(), strict=True)) if reply else {}
-            self.asked = (
-                name,
-                site,
-                values,
-                {key: text for key, text in labels.items() if offered.get(key, True)},
-            )
+            self.asked = name, site, values, {key: labels[key] for key in labels if offered.get(key, True)}
             return None
         place = [*offered].index(wanted if wanted in answers else answers[0])
         if self.working and (reply or answers[1:] or wanted != FIRST):
@@ -224,7 +212,7 @@ class Run:
         return place
 
     def reach_others(self, roll: str, site: int, values: Values) -> bool:
-        """True for one of the others, whose steps are being taken up from here."""
+        """Queues the steps after `others:` for everyone else. True when they are run for one of those."""
         if self.reply:
             self.reply = ""
             if self.working:
@@ -237,11 +225,10 @@ class Run:
 
 
 def resumed(program: Program, turn: Turn[Any], me: Any, reply: str) -> Run:
-    """What was waiting on the character, ready to go on with that reply."""
+    """The run that stopped at the character's question, ready to go on with that reply."""
     waiting: Waiting = me._waiting
     agenda = [(frame.roll, frame.site, dict(frame.values)) for frame in waiting.frames]
-    run = Run(program, turn, waiting.move, dict(waiting.given), agenda)
-    run.reply = reply
+    run = Run(program, turn, waiting.move, dict(waiting.given), agenda, reply)
     if waiting.moved is not None:  # an edit made meanwhile is no part of the move
         moved: Values = dict(waiting.moved)
         run.before = {name: value(me) - moved[name] for name, _, value in program.watching if name in moved}
@@ -256,11 +243,8 @@ def unanswered(program: Program, turn: Turn[Any], me: Any) -> Any:
 
 
 def _reach(program: Program, move: str, given: Values, due: Due, turn: Turn[Any], me: Any) -> Any:
-    if any(getattr(me, name) for name, stage in program.s.stages.items() if stage.final):
+    if program.s.for_good(me):
         return me
     # The answers that were given in advance were for the one who made the move.
-    run = Run(
-        program, turn, move, {key: one for key, one in given.items() if key not in program.s.answers}, [due]
-    )
-    run.reply = FIRST
-    return run.make(unanswered(program, turn, me))
+    given = {key: one for key, one in given.items() if key not in program.s.answers}
+    return Run(program, turn, move, given, [due], FIRST).make(unanswered(program, turn, me))

@@ -1,11 +1,11 @@
-"""A track's whole definition. A campaign stores it, and needs no file again."""
+"""A track's whole definition. A campaign stores it, so the file is not needed again."""
 
+# ruff: noqa: RUF012  (msgspec gives each struct its own copy of an empty default)
 import re
 from functools import cached_property
 from typing import Annotated, Any, get_args
 
-from msgspec import Struct, field, json
-from msgspec.structs import asdict, replace
+from msgspec import Struct
 
 from gloam import engine
 from gloam.engine import limits
@@ -28,12 +28,11 @@ from gloam.rules.track.kinds import (
     Valued,
     identifier,
 )
-from gloam.rules.track.steps import answers_in
+from gloam.rules.track.steps import Step, answers_in, steps_of
 
 VALUED = ("options", "attributes", "meters", "stages", "derived", "lists", "tallies")
-"""The headings whose rows formulas read, and which so share their names."""
+"""The headings whose rows a formula can read. No two of these rows may have the same name."""
 SHADES: tuple[Shade, ...] = get_args(Shade)
-MOST_CACHED = 32  # tracks that a process keeps compiled
 
 Label = Annotated[str, Text("what it is called")]
 Aliases = Annotated[tuple[str, ...], Texts("what else a party sheet may call it")]
@@ -148,7 +147,7 @@ class Level(Struct, frozen=True, kw_only=True):
 
 
 class Outcome(Struct, frozen=True, kw_only=True):
-    change: Change = field(default_factory=dict)
+    change: Change = {}
     clears: Clears = ""
     enters: Enters = ""
     leaves: Leaves = ""
@@ -156,12 +155,17 @@ class Outcome(Struct, frozen=True, kw_only=True):
     steps: Steps = ()
 
 
+Passed = Annotated[
+    Outcome, Section("what follows a pass: any of change, clears, enters, leaves, says and steps", Outcome)
+]
+
+
 class Deed(engine.Deed, frozen=True, kw_only=True):
     amount: Annotated[str, Worth("what it is worth", None)] = "0"
     meter: Annotated[str, Name("the meter that takes the amount, if not the main one")] = ""
     needs: Needs = ""
     otherwise: Otherwise = ""
-    change: Change = field(default_factory=dict)
+    change: Change = {}
     clears: Clears = ""
     enters: Enters = ""
     leaves: Leaves = ""
@@ -182,9 +186,7 @@ class Deed(engine.Deed, frozen=True, kw_only=True):
 
 class Spend(Outcome, frozen=True, kw_only=True):
     label: Label = ""
-    cost: Annotated[dict[str, str], Amounts("what the character must have, and pays")] = field(
-        default_factory=dict
-    )
+    cost: Annotated[dict[str, str], Amounts("what the character must have, and pays")] = {}
     needs: Needs = ""
     otherwise: Otherwise = ""
     yields: Annotated[str, Expression("a number to use in play, such as a bonus", None, True)] = ""
@@ -202,13 +204,8 @@ class Roll(Struct, frozen=True, kw_only=True):
     meter: Annotated[str, Name("the number that it follows, if not the main meter", "numbers", True)] = ""
     when: Annotated[str, Expression("a condition without which it is left out", None)] = ""
     at_least: Annotated[str, Expression("the lowest roll that passes; empty if all do", None)] = ""
-    passed: Annotated[
-        Outcome,
-        Section("what follows a pass: any of change, clears, enters, leaves, says and steps", Outcome),
-    ] = field(default_factory=Outcome)
-    failed: Annotated[Outcome, Section("what follows a failure, likewise", Outcome)] = field(
-        default_factory=Outcome
-    )
+    passed: Passed = Outcome()
+    failed: Annotated[Outcome, Section("what follows a failure, likewise", Outcome)] = Outcome()
     at: Annotated[tuple[str, ...], Lines("the values that a rise or a fall must reach")] = ()
     every: Annotated[int, Number("each multiple of this, in place of one number")] = 0
     steps: Steps = ()
@@ -222,59 +219,31 @@ class Settings(engine.Settings, frozen=True, kw_only=True, dict=True):
     keep_order: Annotated[
         bool, Flag("a stage goes before those written above it, even if it begins lower")
     ] = False
-    options: Annotated[dict[str, OwnSetting], Valued("the track's own settings", OwnSetting, "default")] = (
-        field(default_factory=dict)
-    )
+    options: Annotated[dict[str, OwnSetting], Valued("the track's own settings", OwnSetting, "default")] = {}
     attributes: Annotated[
         dict[str, Attribute], Valued("what a character has besides meters", Attribute, "default")
-    ] = field(default_factory=dict)
-    meters: Annotated[dict[str, Gauge], Named("the scores that deeds move", Gauge)] = field(
-        default_factory=dict
-    )
-    stages: Annotated[dict[str, Level], Named("the stages, and where each begins", Level, "at")] = field(
-        default_factory=dict
-    )
-    deeds: Annotated[dict[str, Deed], Rows("the deeds, which the GM records", Deed, "amount")] = field(
-        default_factory=dict
-    )
-    spends: Annotated[dict[str, Spend], Rows("what players may spend on", Spend)] = field(
-        default_factory=dict
-    )
-    rolls: Annotated[dict[str, Roll], Few("the rolls that the rules call for", Roll)] = field(
-        default_factory=dict
-    )
-    derived: Annotated[dict[str, Derived], Named("values that are worked out", Derived, "value")] = field(
-        default_factory=dict
-    )
-    lists: Annotated[dict[str, Field], Named("lists of names that a character keeps", Field, "label")] = (
-        field(default_factory=dict)
-    )
-    tables: Annotated[dict[str, Results], Named("tables of results", Results, "results")] = field(
-        default_factory=dict
-    )
-    habits: Annotated[dict[str, Habit], Few("ready-made habits for forecasts", Habit, "steps")] = field(
-        default_factory=dict
-    )
-    tallies: Annotated[dict[str, Tallied], Named("a number for each of some names", Tallied, "label")] = (
-        field(default_factory=dict)
-    )
+    ] = {}
+    meters: Annotated[dict[str, Gauge], Named("the scores that deeds move", Gauge)] = {}
+    stages: Annotated[dict[str, Level], Named("the stages, and where each begins", Level, "at")] = {}
+    deeds: Annotated[dict[str, Deed], Rows("the deeds, which the GM records", Deed, "amount")] = {}
+    spends: Annotated[dict[str, Spend], Rows("what players may spend on", Spend)] = {}
+    rolls: Annotated[dict[str, Roll], Few("the rolls that the rules call for", Roll)] = {}
+    derived: Annotated[dict[str, Derived], Named("values that are worked out", Derived, "value")] = {}
+    lists: Annotated[dict[str, Field], Named("lists of names that a character keeps", Field, "label")] = {}
+    tables: Annotated[dict[str, Results], Named("tables of results", Results, "results")] = {}
+    habits: Annotated[dict[str, Habit], Few("ready-made habits for forecasts", Habit, "steps")] = {}
+    tallies: Annotated[dict[str, Tallied], Named("a number for each of some names", Tallied, "label")] = {}
     procedures: Annotated[
         dict[str, Procedure], Few("steps that several moves and rolls use", Procedure, "steps")
-    ] = field(default_factory=dict)
-    clocks: Annotated[dict[str, OwnClock], Named("the track's own clocks", OwnClock, "label")] = field(
-        default_factory=dict
-    )
+    ] = {}
+    clocks: Annotated[dict[str, OwnClock], Named("the track's own clocks", OwnClock, "label")] = {}
     card: Annotated[
         tuple[str, ...], Lines("lines for a character's card, each perhaps after “if TEST:”")
     ] = ()
     edition: Annotated[int, Number("which edition of the track this is", 1)] = 1
-    chosen: dict[str, int | bool] = field(default_factory=dict)  # the options that are not at their default
+    chosen: dict[str, int | bool] = {}  # the options that are not at their default
     # False for a track that Gloam 1.1.0 or earlier stored, which must play and verify as it always did.
     strict: bool = False
-
-    def definition(self, **changes: Any) -> bytes:
-        """A cache key: these settings as JSON, with those that every rule set has at their defaults."""
-        return json.encode(replace(self, **asdict(engine.Settings()), **changes))
 
     @cached_property
     def main(self) -> str:
@@ -285,6 +254,10 @@ class Settings(engine.Settings, frozen=True, kw_only=True, dict=True):
         """Each stage's place, from the lightest shade to the darkest, and then in the order written."""
         by_shade = sorted(self.stages, key=lambda name: SHADES.index(self.stages[name].shade))
         return {name: rank for rank, name in enumerate(by_shade)}
+
+    @cached_property
+    def final_stages(self) -> list[str]:
+        return [name for name in self.ranks if self.stages[name].final]
 
     @cached_property
     def option_values(self) -> dict[str, int]:
@@ -311,7 +284,7 @@ class Settings(engine.Settings, frozen=True, kw_only=True, dict=True):
 
     @cached_property
     def all_rolls(self) -> dict[str, Roll]:
-        """First one for each stage that ends with a clock, under a name that no row can have."""
+        """The track's rolls, after one for each stage that ends with a clock. No row can have their names."""
         ending = {}
         for name, stage in self.stages.items():
             if stage.until:
@@ -325,7 +298,7 @@ class Settings(engine.Settings, frozen=True, kw_only=True, dict=True):
         return [argument(line, families) for line in move.takes]
 
     def fields_named(self, param: Param | None) -> dict[str, str]:
-        """The number that each word of an argument names, if they all do."""
+        """For an argument such as `endurance or cool`, the number that each word names. Otherwise empty."""
         words = param.kind.options if param and isinstance(param.kind, Words) else ()
         named = {word: identifier(word) for word in words}
         is_naming = self.strict and set(named.values()) <= {*self.numbers, *self.derived, *self.options}
@@ -337,7 +310,7 @@ class Settings(engine.Settings, frozen=True, kw_only=True, dict=True):
 
     @cached_property
     def answers(self) -> dict[str, dict[str, None]]:
-        """Of each question, by its name."""
+        """The names of each question's answers, in order."""
         outcomes = (one for roll in self.rolls.values() for one in (roll.passed, roll.failed))
         rows = (*self.moves.values(), *self.rolls.values(), *self.procedures.values(), *outcomes)
         return answers_in(line for row in rows for line in row.steps)
@@ -348,7 +321,7 @@ class Settings(engine.Settings, frozen=True, kw_only=True, dict=True):
         return (row and row.label) or label(name)
 
     def new_names(self, old: "Settings") -> dict[str, str]:
-        """Of the old track's fields and stages. `was` counts only in the change that brings it."""
+        """The new name of each field or stage that is renamed. A `was` that `old` had too is ignored."""
         before, now = (dict[str, Field | Level](**s.fields, **s.stages) for s in (old, self))
         # A draft may still go by the name before the last.
         known = {row.was: name for name, row in before.items() if name not in now} | {n: n for n in before}
@@ -364,8 +337,18 @@ class Settings(engine.Settings, frozen=True, kw_only=True, dict=True):
         return f"{'deeds' if move in self.deeds else 'spends'}.{move}"
 
     def meter_of(self, deed: Deed) -> str:
-        """What takes its amount. A main value that is worked out cannot, and leaves it to the first meter."""
+        """The meter that takes a deed's amount. If the main value is derived, the default is the first."""
         return deed.meter or (next(iter(self.meters), "") if self.main in self.derived else self.main)
+
+    def procedure(self, name: str) -> tuple[Step, ...]:
+        return steps_of(self.procedures[name].steps, f"procedures.{name}", strict=self.strict)
+
+    def for_good(self, me: Any) -> str | None:
+        """Why a character in a final stage can make no move."""
+        for name in self.final_stages:
+            if getattr(me, name):
+                return f"{self.shown(name)} for good, so makes no more moves."
+        return None
 
     def shown(self, stage: str) -> str:
         return self.stages[stage].label or stage

@@ -1,4 +1,4 @@
-"""What follows from a character's fields under a track: derived values, scales, thresholds and the stage."""
+"""Working out a character's derived values, scales, thresholds and stage from their fields."""
 
 from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache
@@ -17,10 +17,10 @@ from gloam.rules.track.settings import Settings
 
 MOST_WORK = 1_000_000  # characters of formula that one move may work through
 MOST_REMEMBERED = 5_000
-MARKED = 2  # beside true and false, for whether a stage holds
+MARKED = 2  # in place of true or false for a stage's condition: the character has entered it for now
 
 Cut = Callable[[str, int, int], None]
-"""Told of a meter that its scale has moved, with its values before and after."""
+"""Called with a meter and its values before and after, when a change of its scale has moved it."""
 
 
 class Standing(NamedTuple):
@@ -42,16 +42,13 @@ class Sheet:
 
     def __init__(self, s: Settings) -> None:
         self.s = s
-        self.ranks = s.ranks
         self.plain = (*s.fields, *s.options)
-        self.every = (*self.plain, *s.derived, *s.stages)
+        self.every = dict.fromkeys((*self.plain, *s.derived, *s.stages))
         self.lengths: dict[tuple[str, str], int] = {}  # of each formula that has been compiled
         self._compiled: dict[tuple[str, str], Compiled] = {}
         self._standing = lru_cache(maxsize=MOST_REMEMBERED)(self._standing_for)
-        self._latest: tuple[Any, Any] = (
-            None,
-            None,
-        )  # a character and their standing: steps often read it twice
+        # The last character asked about and their standing, since it is often read several times running.
+        self._latest: tuple[Any, Any] = (None, None)
 
     def compiled(
         self, text: str, path: str, known: Collection[str] | None = None, *, words: bool = False
@@ -68,7 +65,7 @@ class Sheet:
         return self._compiled[path, text]
 
     def worked_out(self, name: str) -> Compiled:
-        """A derived value, a field, or whether a stage holds: in it, while it lasts, and on its condition."""
+        """Reads a field, a derived value, or whether a stage holds, even if another one prevails."""
         s = self.s
         if name in s.derived:
             # Each reads only those above it, and none reads a stage, so none depends on itself.
@@ -80,9 +77,6 @@ class Sheet:
         return self.deciding._replace(
             function=lambda me: name == (now := standing(me)).stage or name in now.held
         )
-
-    def _before_stages(self, text: str, path: str) -> Compiled:
-        return self.compiled(text, path, (*self.plain, *self.s.derived))
 
     # Scales, and fields that follow others
 
@@ -101,12 +95,9 @@ class Sheet:
 
     @cached_property
     def followers(self) -> dict[str, Compiled]:
-        rows = self.s.attributes.items()
-        return {
-            name: self._before_stages(row.follows, f"attributes.{name}.follows")
-            for name, row in rows
-            if row.follows
-        }
+        known = (*self.plain, *self.s.derived)
+        texts = {name: row.follows for name, row in self.s.attributes.items() if row.follows}
+        return {name: self.compiled(texts[name], f"attributes.{name}.follows", known) for name in texts}
 
     @cached_property
     def leading(self) -> frozenset[str]:
@@ -121,22 +112,22 @@ class Sheet:
             return -limits.NUMBER, limits.NUMBER
         low, high = scale.low.function(me), scale.high.function(me)
         if low > high:
-            raise Disallowed(
-                f"{self.s.label_of(field)} would run from {low} down to {high}. Change its bounds."
-            )
+            called = self.s.label_of(field)
+            raise Disallowed(f"{called} would run from {low} down to {high}. Change its bounds.")
         return low, high
 
     def clamped(self, me: Any, field: str, value: int) -> Any:
         """The character with as much of that value as the field can hold."""
         low, high = self.bounds(me, field)
-        return replace(me, **{field: min(high, max(low, value))})
+        value = low if value < low else high if value > high else value
+        return me if value == getattr(me, field) else replace(me, **{field: value})
 
     def given(self, me: Any, *fields: str) -> Any:
-        """These fields have values of their own from now on."""
+        """Stops these fields following their formulas."""
         return replace(me, _following=tuple(name for name in me._following if name not in fields))
 
     def followed(self, me: Any, cut: Cut | None = None, but: Collection[str] = ()) -> Any:
-        """Brings along the fields that follow others, and keeps each meter `but` those on its scale."""
+        """Updates the fields that follow others, and clamps to its scale each meter that is not in `but`."""
         for name, follows in self.followers.items():
             if (kept := self.s.attributes[name].difference) and name not in me._following:
                 me = self.clamped(me, kept, getattr(me, kept) + getattr(me, name) - follows.function(me))
@@ -152,7 +143,7 @@ class Sheet:
         return me
 
     def filled(self, me: Any) -> Any:
-        """Starts what has no value yet, and empties what other rules left with a value of another kind."""
+        """Gives a starting value to each field that has none, or has one of another type from older rules."""
         s = self.s
         values = {name: self._fitting(name, getattr(me, name)) for name in s.fields}
         values |= {name: bool(getattr(me, name)) for name, stage in s.stages.items() if stage.stays}
@@ -169,9 +160,8 @@ class Sheet:
         if name in s.lists:
             return tuple(item for item in items if isinstance(item, str))
         if tally := s.tallies.get(name):
-            counts = {
-                key: min(count, tally.high) for key, count in (one for one in items if isinstance(one, tuple))
-            }
+            pairs = (one for one in items if isinstance(one, tuple))
+            counts = {key: min(count, tally.high) for key, count in pairs}
             members = {fold_word(key): tally.default for key in tally.names}
             kept = members | {key: count for key, count in counts.items() if key in members or not members}
             return tuple(sorted(kept.items()))
@@ -185,10 +175,8 @@ class Sheet:
         for name in (*(one for one in self.s.numbers if one in self.s.attributes), *self.s.meters):
             value, (low, high) = getattr(me, name), self.bounds(me, name)
             if not low <= value <= high:
-                raise Disallowed(
-                    f"{self.s.label_of(name)} {value} is off a scale of {low:,} to {high:,}. "
-                    f"Set {name} within it."
-                )
+                cause = f"{self.s.label_of(name)} {value} is off a scale of {low:,} to {high:,}"
+                raise Disallowed(f"{cause}. Set {name} within it.")
         return self.marked(me)
 
     # Stages
@@ -205,12 +193,25 @@ class Sheet:
                     codes[key] = names.code(text := getattr(stage, key))
                 self.lengths[f"stages.{name}.{key}", text] = len(text)
             starts += f"None if {codes['unless']} else {codes['at']}, "
-            holding += (
-                f"{MARKED} if {names.field(name) if stage.stays else False} else not not {codes['when']}, "
-            )
+            marked = names.field(name) if stage.stays else False
+            holding += f"{MARKED} if {marked} else not not {codes['when']}, "
         score = f"+{names.code(self.s.main)}"
         function = names.function("me", [f" return {score}, ({starts}), ({holding})"])
         return Compiled(function, names.work, frozenset(names.fields))
+
+    @cached_property
+    def entering(self) -> frozenset[str]:
+        """The fields whose change can put a character in a lasting stage."""
+        lasting = {name: stage for name, stage in self.s.stages.items() if stage.stays}
+        if any(stage.at for stage in lasting.values()):
+            return self.deciding.fields
+        conditions = (self.compiled(one.when, f"stages.{n}.when") for n, one in lasting.items() if one.when)
+        return frozenset(lasting).union(*(one.fields for one in conditions))
+
+    def darkward(self, me: Any) -> int:
+        """1 if the main meter rises towards the dark, and −1 if it falls."""
+        starts, ranks = self.thresholds(me), self.s.ranks
+        return -1 if ranks[starts[0][1]] > ranks[starts[-1][1]] else 1
 
     def thresholds(self, me: Any) -> list[tuple[int, str]]:
         return self._ascending(self.deciding.function(me)[1])
@@ -224,14 +225,14 @@ class Sheet:
             in_order = iter(sorted(plain, key=lambda start: start[0]))
             starts = [next(in_order) if one in plain else one for one in starts]
             return [(min(at for at, _ in starts[place:]), name) for place, (_, name) in enumerate(starts)]
-        return sorted(starts, key=lambda start: (start[0], self.ranks[start[1]]))
+        return sorted(starts, key=lambda start: (start[0], self.s.ranks[start[1]]))
 
     def standing(self, me: Any) -> Standing:
         latest: tuple[Any, Standing] = self._latest
         if me is not latest[0]:
             try:
                 decided = self.deciding.function(me)
-            except TypeError:  # new rules do not settle the retired, who may so lack a value
+            except TypeError:  # a retired character may lack a field that newer rules added
                 decided = self.deciding.function(self.filled(me))
             latest = self._latest = me, self._standing(decided)
         return latest[1]
@@ -241,7 +242,7 @@ class Sheet:
         holding = dict(zip(stages, decided[2], strict=True))
         # The lowest stage also covers all below it.
         reached = next((name for at, name in reversed(starts) if at <= score), starts[0][1])
-        held = [name for name in self.ranks if holding[name]]
+        held = [name for name in self.s.ranks if holding[name]]
         unmarked = {name: True for name in (reached, *held) if stages[name].stays and holding[name] != MARKED}
         stage = self.prevailing(reached, held)
         return Standing(stage, self.s.shown(stage), score, held, unmarked)
@@ -251,12 +252,12 @@ class Sheet:
         return replace(me, **unmarked) if unmarked else me
 
     def prevailing(self, reached: str, held_now: list[str]) -> str:
-        """One that is held gives way only to one further out on its own side, or a darker one that lasts."""
+        """A held stage beats the meter's, unless that is further out on its side, or darker and lasting."""
         if not held_now:
             return reached
         stages = self.s.stages
         held = next((name for name in held_now if stages[name].final), held_now[-1])
-        darker = self.ranks[reached] > self.ranks[held]
+        darker = self.s.ranks[reached] > self.s.ranks[held]
         if stages[held].final:
             return held
         if stages[reached].final or (darker and (stages[reached].lasts or stages[reached].until)):

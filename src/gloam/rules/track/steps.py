@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from gloam.engine.refusal import Refusal, WayOut, quoted, refused_within
+from gloam.engine.refusal import WayOut, quoted, refused_within
 from gloam.engine.words import fold_word
+from gloam.rules.track.kinds import wrong
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 FORMS = (
@@ -72,11 +73,9 @@ def _test(label: str, text: str) -> Action:
     outcomes = []
     for part in map(str.strip, parts[1:]):
         if not (found := re.fullmatch(rf"(?i)({_NAME}) if (.+)", part)):
-            raise Refusal(
-                "bad-formula", f"{quoted(part)} is no outcome. Write it as `fumble if roll == 100`."
-            )
+            raise wrong(f"{quoted(part)} is no outcome. Write it as `fumble if roll == 100`.")
         outcomes.append((_VERDICTS.get(name := _name(found[1]), name), found[2]))
-    # What the label holds besides its own words may differ each time, and a die's purpose must not.
+    # A die's stored `why` must not vary, so it leaves out the label's brackets, which may hold a value.
     why = " ".join(re.findall(r"\w+", re.sub(r"\(.*\)", "", label).casefold())) or "test"
     return Action("test", text=parts[0].strip(), label=label.strip(), why=why, outcomes=tuple(outcomes))
 
@@ -104,9 +103,8 @@ def actions_of(text: str, *, strict: bool) -> Iterator[Action]:
         elif found := re.fullmatch(rf"(enter|leave|do) ({_NAME})", lowered):
             yield Action(found[1], (fold_word(found[2]) if found[1] == "do" else _name(found[2]),))
         elif found := re.fullmatch(rf'(?i)(add|remove) ({_NAME}|".+") (?:to|from) ({_NAME})', one):
-            yield Action(
-                found[1].casefold(), (_name(found[3]),), found[2] if '"' in found[2] else _name(found[2])
-            )
+            item = found[2] if '"' in found[2] else _name(found[2])
+            yield Action(found[1].casefold(), (_name(found[3]),), item)
         elif found := re.fullmatch(rf"look up (.+) in ({_NAME})", lowered):
             yield Action("look up", (_name(found[2]),), found[1])
         elif lowered in ("stop", "reroll"):
@@ -117,7 +115,7 @@ def actions_of(text: str, *, strict: bool) -> Iterator[Action]:
                 hint = "Give `else` a line of its own, below the line that begins with its `if`."
             if lowered.startswith(("ask ", "answer ")):
                 hint = "Give it a line of its own, with any `if TEST` just before the colon."
-            raise Refusal("bad-formula", f"{quoted(one)} is no step. {hint}")
+            raise wrong(f"{quoted(one)} is no step. {hint}")
 
 
 def _step(line: str, *, strict: bool) -> Step:

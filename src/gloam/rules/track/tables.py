@@ -65,19 +65,18 @@ def rows_of(table: Results, name: str, *, strict: bool) -> tuple[Row, ...]:
     is_d66 = all(re.fullmatch("[1-6]{2}", str(end)) for row in rows for end in (row.low, row.high))
     for before, row in pairwise(ordered):
         if row.low != before.high + (5 if is_d66 and before.high % 10 == 6 and row.low % 10 == 1 else 1):
-            fault = (
-                f"no result for {before.high + 1}" if row.low > before.high else f"two results for {row.low}"
-            )
+            has_gap = row.low > before.high
+            fault = f"no result for {before.high + 1}" if has_gap else f"two results for {row.low}"
             raise mistake(path, f"has {fault}. Begin each row at the number after the one before it.")
     return tuple(ordered or rows)
 
 
 def row_for(rows: Sequence[Row], number: int) -> int:
-    """Its place, or −1."""
+    """The place of the row that covers a number, or −1."""
     return next((place for place, row in enumerate(rows) if row.low <= number <= row.high), -1)
 
 
 def first_free(rows: Sequence[Row], place: int, held: tuple[str, ...]) -> int:
-    """The first from that place on, and round to the top, whose result is not held. With none, that place."""
+    """The next row from `place`, wrapping round, whose result is not `held`. If all are, `place` itself."""
     places = (*range(place, len(rows)), *range(place)) if place >= 0 else ()
     return next((one for one in places if not holds(held, rows[one].words, is_whole_item)), place)

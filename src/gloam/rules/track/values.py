@@ -21,7 +21,7 @@ def fields_shown(w: Writer, names: list[str]) -> dict[str, str]:
 
 
 def against(w: Writer, names: list[str]) -> str:
-    """What a condition's dice are shown beside. Its yes or no could read backwards, and so is left out."""
+    """The numbers that a condition compares its dice with, as words: ` against Nerve {nerve}`."""
     numbers = [name for name in names if name in w.s.numbers or name in w.s.derived]
     numbers += [name for name in names if type(w.s.option_values.get(name)) is int]
     shown = ", ".join(fields_shown(w, numbers).values())
@@ -35,9 +35,8 @@ def work_out(w: Writer, action: Action) -> None:
     if is_added and names[0] not in w.variables:
         among(names[0], (*w.s.numbers, *(one for one in w.scope if one[0] != "_")), "number")
     code = w.formula(text, width)
-    first = w.assign(
-        "_scores" if width > 1 else names[0], f"{w.value(names[0])} {verb[0]} {code}" if is_added else code
-    )
+    code = f"{w.value(names[0])} {verb[0]} {code}" if is_added else code
+    first = w.assign("_scores" if width > 1 else names[0], code)
     for place, name in enumerate(names):
         if width > 1 or place:
             w.assign(name, f"{first}[{place}]" if width > 1 else first)
@@ -46,7 +45,7 @@ def work_out(w: Writer, action: Action) -> None:
     if w.may_roll(text) or action.why:
         _show(w, action, "None" if width > 1 or formula(text).is_condition else first)
     for name in names if not w.event else ():
-        # A roll reads a deed's amount as it does an argument. It used to read any value so.
+        # A roll reads a deed's amount as it does an argument. In Gloam 1.1.0 it read any value so.
         if (action.why or not w.s.strict) and any(one.name == name for one in w.s.all_arguments):
             w.flush()
             w.emit(f"a[{w.constant('+' + name)}] = +{w.value(name)}")
@@ -61,16 +60,15 @@ def _show(w: Writer, action: Action, value: str) -> None:
         result = against(w, parsed.names) or " "
     elif len(shown) == len(parsed.names) and re.fullmatch(r"-?\w+( ?[-+*/]+ ?\w+)+", action.text):
         inputs = "".join(f", {one}" for one in shown.values())
-        result = (
-            f"{inputs} → {action.text.replace('-', '−')} = {{{name}}}" if action.verb[0] not in "+-" else ""
-        )
+        if action.verb[0] not in "+-":
+            result = f"{inputs} → {action.text.replace('-', '−')} = {{{name}}}"
     with w.wording():
         w.show(f"value({w.constant(name)}, {w.label}, {value}, {w.words(result)})")
     del w.mentions[mentions:]  # showing a value is no use of it
 
 
 def test(w: Writer, action: Action) -> None:
-    """`check` is a roll's `die` and `at_least`."""
+    """Writes a `test` step, or a `check`, which is what a roll's keys `die` and `at_least` become."""
     is_keyed = action.verb == "check"
     w.why, w.label = action.why, w.constant(action.label) if is_keyed else w.spoken(action.label)
     if is_keyed:
@@ -89,10 +87,8 @@ def test(w: Writer, action: Action) -> None:
     passed = w.assign("_passed", f"{roll} {sign} {target}")
     _give(w, action, dict(zip(TEST_VALUES, (roll, natural, margin, passed, f"not {passed}"), strict=True)))
     if verdicts := [(name, text) for name, text in action.outcomes if name in ("passes", "fails")]:
-        w.assign(
-            "_passed",
-            "".join(f"{name == 'passes'} if {w.code(text)} else " for name, text in verdicts) + passed,
-        )
+        exceptions = "".join(f"{name == 'passes'} if {w.code(text)} else " for name, text in verdicts)
+        w.assign("_passed", exceptions + passed)
         _give(w, action, {"passed": passed, "failed": f"not {passed}"})
     outcome, earlier = "", ""
     for name, text in (one for one in action.outcomes if one not in verdicts):
@@ -105,21 +101,18 @@ def test(w: Writer, action: Action) -> None:
 
 
 def _sum(w: Writer, side: int, text: str, terms: list[Term] | None = None) -> tuple[str, str]:
-    """The first dice of the roll or of the target, or else its first term; and the whole of it."""
+    """Code for the first dice (or else term) of a test's roll or target, and for its whole sum."""
     parsed, parts = w.prepared(text, dice=not (terms or side)), list[str]()
     whole: list[tuple[int, ast.expr | None]] = [*terms] if terms else [(1, None)]
     for sign, node in whole:
         parts.append(w.assign(f"_term {side} {len(parts)}", "-" * (sign < 0) + parsed.python(w, node)))
         name = node.id if isinstance(node, ast.Name) else ""
+        title = w.s.label_of(name) if name in w.known else label(name).lower()
         with w.wording():
-            called = w.word(name) or w.constant(
-                w.s.label_of(name) if name in w.known else label(name).lower()
-            )
+            called = w.word(name) or w.constant(title)
         w.show(f"term({side}, {called}, {parts[-1]})")
-    natural = next(
-        (part for part, (_, node) in zip(parts, whole, strict=True) if node and has_dice(node)), ""
-    )
-    return natural or parts[0], w.assign(f"_sum {side}", " + ".join(parts)) if parts[1:] else parts[0]
+    with_dice = (part for part, (_, node) in zip(parts, whole, strict=True) if node and has_dice(node))
+    return next(with_dice, parts[0]), w.assign(f"_sum {side}", " + ".join(parts)) if parts[1:] else parts[0]
 
 
 def _give(w: Writer, action: Action, values: dict[str, str]) -> None:

@@ -46,7 +46,7 @@ class Working:
         return found
 
     def _dice(self, value: int | None) -> tuple[str, bool]:
-        """Those that have fallen since the last line, and whether they show this value as they are."""
+        """Takes the dice rolled since the last line, as words, and whether their total alone is `value`."""
         fallen, self._fallen = self._fallen, []
         is_plain = value is not None and [total for _, total in fallen] == [abs(value)]
         return ", ".join(text for text, _ in fallen), is_plain
@@ -68,7 +68,7 @@ class Working:
             self._line(held.dice, held.label)
 
     def value(self, name: str, label: str, value: int | None, result: str) -> None:
-        """After a formula that may have rolled dice. `result` is what came of them, if not that value."""
+        """Called after a formula that may have rolled dice. `result` is shown in place of its value."""
         dice, is_plain = self._dice(value)
         if dice or result.startswith(","):
             self.flush()
@@ -76,21 +76,19 @@ class Working:
             self._held = Held(name, label, shown.strip(", "), abs(value or 0) if is_plain else None)
 
     def decided(self, holds: bool, label: str, against: str) -> bool:
-        """After a condition. Whether it held is for the steps that follow to show."""
+        """Shows the dice of a condition, and returns `holds`. The steps that follow show whether it held."""
         if dice := self._dice(None)[0]:
             self._line(dice + against, label)
         return holds
 
     def term(self, side: int, label: str, value: int) -> None:
-        """A part of a test's roll, or of its target."""
+        """Notes one term of a test's roll (side 0) or of its target (side 1)."""
         (dice, is_plain), terms = self._dice(value), self._terms[side]
         if dice or value or not terms:
-            terms.append(
-                "−" * (is_plain and value < 0) + dice
-                or f"{label} {(signed if terms else figure)(int(value))}".strip()
-            )
+            named = f"{label} {(signed if terms else figure)(int(value))}".strip()
+            terms.append("−" * (is_plain and value < 0) + dice or named)
         if dice and not is_plain:
-            terms.append("")  # so that even alone it is shown
+            terms.append("")  # a second term makes `test` list them, so these dice are shown
 
     def titled(self, label: str) -> None:
         self.flush()
@@ -143,7 +141,7 @@ class Working:
         self.turn.note("{text}", text=words)
 
     def told(self, words: str) -> None:
-        """Working that the player needs, even one who sees no numbers."""
+        """As `explain`, but also told to a player who sees no numbers."""
         self.explain(words)
         self.turn.tell_player()
 

@@ -39,7 +39,7 @@ def _merged(dice: Dice, key: object, work: Callable[[Dice], Scores]) -> Scores:
     return dice.merged(key, work) or work(dice)
 
 
-def _some(count: int) -> int:
+def _at_least_one(count: int) -> int:
     if count < 1:
         raise Disallowed(
             "highest or lowest would pick from no dice here. Have the rules say what happens then, "
@@ -76,10 +76,9 @@ class Writer(Reading):
         self._batch: list[tuple[str, str]] = []
         self._inputs: dict[str, None] = {}
         self._rolls = False
-        self._told = [
-            one for one in (AFTER_A_MOVE | WITHOUT_DICE).get(self.event, ()) if one not in self.s.taken
-        ]
-        for name in self._told:
+        of_the_event = (AFTER_A_MOVE | WITHOUT_DICE).get(self.event, ())
+        self._event_values = [one for one in of_the_event if one not in self.s.taken]
+        for name in self._event_values:
             self.declare(name)
 
     # Lines
@@ -89,7 +88,7 @@ class Writer(Reading):
         self._lines.append(indent + line if isinstance(line, str) else lambda: indent + line())
 
     def emit(self, line: Callable[[], str] | str) -> None:
-        """Call `flush` before reading any value for it."""
+        """Adds a line of code. Call `flush` before reading any value that the line uses."""
         self.flush()
         self._append(line)
 
@@ -111,7 +110,9 @@ class Writer(Reading):
     def mark(self) -> None:
         """Marks any lasting stage that the changes so far can have entered."""
         deciding = self.sheet.deciding
-        if any(stage.stays for stage in self.s.stages.values()) and self.written_to & deciding.fields:
+        # An edit by hand is not marked yet when its rolls run, so any change of theirs may mark it.
+        fields = deciding.fields if self.event in WITHOUT_DICE else self.sheet.entering
+        if self.sheet.entering and self.written_to & fields:
             self.work += deciding.work
             self.emit(f"me = {self.call(self.sheet.marked, 'me')}")
 
@@ -138,7 +139,8 @@ class Writer(Reading):
     def written(self, site: int) -> Callable[..., Any]:
         """The function from a site, or with 0 from the top."""
         self.flush()
-        _, first, openings, saved = self.sites[site - 1] if site else Site("", 0, (), lambda: self._told)
+        top = Site("", 0, (), lambda: self._event_values)
+        _, first, openings, saved = self.sites[site - 1] if site else top
         body = [" a, show, turn = run.given, run.working, run.turn", " dice, who = turn.dice, turn.subject"]
         # Under the older checks, a value that is set on only some of the ways is 0 on the others.
         body += [] if self.s.strict else [f" {variable} = 0" for variable in self.variables.values()]
@@ -193,6 +195,7 @@ class Writer(Reading):
         return f"{self._merging(f'(not not {code},)')}[0]" if self._can_merge() else code
 
     def flush(self) -> None:
+        """Writes the values that `assign` has gathered, as one merged branch if they roll dice."""
         batch, first = self._batch, len(self._reads)
         if batch and self._can_merge():
             steps = "".join(f"{self.variables[name]} := {code}, " for name, code in batch)
@@ -234,9 +237,8 @@ class Writer(Reading):
         """As `words`. Dice that were given are rolled first, since words are skipped with the working."""
         names = (name for one in PLACEHOLDER.findall(text) for name in formula(one or " ").names)
         if any(formula(one or " ").dice for one in PLACEHOLDER.findall(text)):
-            raise wrong(
-                "Words cannot roll dice. Roll them first, as in `hours = 1d4; say for {hours} hours`."
-            )
+            example = "`hours = 1d4; say for {hours} hours`"
+            raise wrong(f"Words cannot roll dice. Roll them first, as in {example}.")
         for name in filter(self.is_dice, names):
             if not self.s.strict:
                 return self.constant(PLACEHOLDER.sub("?", text))
@@ -253,10 +255,8 @@ class Writer(Reading):
         return f"({charge}dice.roll(who, {die}, {count}))"
 
     def throw(self, count: str, sides: int, scores: str, best: tuple[bool, ...]) -> str:
-        self._rolls, count = True, self.call(_some, count) if any(best) and self.s.strict else count
+        self._rolls, count = True, self.call(_at_least_one, count) if any(best) and self.s.strict else count
         pool = self.call(Pool, self.constant(Die(self.why, sides)), count, scores, str(best))
-        return (
-            f"show.pool({pool}, {self.label})"
-            if self.way == SHOWN
-            else self.call(roll_pool, "dice", "who", pool)
-        )
+        if self.way == SHOWN:
+            return f"show.pool({pool}, {self.label})"
+        return self.call(roll_pool, "dice", "who", pool)
