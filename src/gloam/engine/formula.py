@@ -136,7 +136,8 @@ class Formula:
         except (SyntaxError, ValueError, MemoryError, RecursionError, _Mistake) as error:
             problem = str(error) if isinstance(error, _Mistake) else ""
             raise self.refusal(problem or f"cannot be read. {GRAMMAR}") from None
-        self.work += self.dice + FRACTION_WORK * len(re.findall("(?<!/)/(?!/)", source))
+        self._divisions = len(re.findall("(?<!/)/(?!/)", source))
+        self.work += self.dice + FRACTION_WORK * self._divisions
 
     def refusal(self, problem: str) -> Refusal:
         return Refusal("bad-formula", f"The formula {quoted(self.text)} ", problem)
@@ -268,8 +269,8 @@ class Formula:
         """An expression for it, or for a term of it. A condition's is True or False."""
         node = part or self._tree
         code = self._whole(node, source)
-        can_grow = not isinstance(node, ast.Compare) and any(isinstance(n, ast.BinOp) for n in ast.walk(node))
-        if not can_grow or self.width > 1:
+        is_bounded = isinstance(node, (ast.Compare, ast.Name, ast.Constant)) or self.width > 1
+        if is_bounded or not any(isinstance(one, ast.BinOp) for one in ast.walk(node)):
             return code
         most = limits.NUMBER
         return f"(n if -{most} <= (n := {code}) <= {most} else {source.constant(self)}.too_large())"
@@ -278,7 +279,8 @@ class Formula:
         match node:
             case ast.BinOp(top, ast.Div(), bottom):
                 return self._written(ast.BinOp(top, ast.FloorDiv(), bottom), source)
-        return f"floor({self._written(node, source)})" if _divides(node) else self._written(node, source)
+        code = self._written(node, source)
+        return f"floor({code})" if self._divisions and _divides(node) else code
 
     def _written(self, node: ast.expr, source: Source) -> str:
         def code(part: ast.expr) -> str:

@@ -33,7 +33,7 @@ def work_out(w: Writer, action: Action) -> None:
     verb, names, text = action.verb, action.names, action.text
     width, is_added = len(names) if verb == "=" else 1, verb in ("+=", "-=")
     if is_added and names[0] not in w.variables:
-        among(names[0], (*w.s.numbers, *(one for one in w.scope if one[0] != "_")), "number")
+        among(names[0], (*w.s.numbers, *(one for one in sorted(w.scope) if one[0] != "_")), "number")
     code = w.formula(text, width)
     code = f"{w.value(names[0])} {verb[0]} {code}" if is_added else code
     first = w.assign("_scores" if width > 1 else names[0], code)
