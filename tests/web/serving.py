@@ -16,6 +16,7 @@ from gloam.web.app import ROUTES
 from tests.forking import GLOAM, popen
 
 PLAIN = {"trust_env": False, "verify": False}  # for HTTP on loopback, where loading certificates is only slow
+WHOLE_TABLE = ("", "news", "panel", "overlay", "chat-lines", "sheet", "proposals")  # these read no name
 
 
 class Server:
@@ -111,7 +112,7 @@ def every_answer(seat, queries, form=None):
     for method, path in seat_routes():
         if method == "POST" and form:
             yield seat.post(path, data=form).text
-        for query in queries if method == "GET" else ():
+        for query in queries[: 1 if path in WHOLE_TABLE else None] if method == "GET" else ():
             yield (answer := seat.get(path, params=query)).text
             if answer.status_code == 403 and re.search("for the GM alone|link only watches", answer.text):
                 break

@@ -8,6 +8,7 @@ import sqlite3
 import time
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPResponse
+from itertools import cycle, islice
 
 import pytest
 
@@ -123,24 +124,26 @@ def test_a_stalled_client_is_dropped_and_a_slow_or_idle_one_is_served(game, serv
                 pass
 
 
-@pytest.mark.parametrize("files", [256, 1024])
-def test_the_gm_plays_on_among_more_stalled_clients_than_there_are_files(game, serve, connect, files):
+@pytest.mark.parametrize(
+    ("files", "kinds"),
+    [*((192, [kind]) for kind in HALF_SENT), (1024, list(HALF_SENT))],  # with 1024, the cap is Gloam's own
+    ids=[*HALF_SENT, "every kind"],
+)
+def test_the_gm_plays_on_among_more_stalled_clients_than_there_are_files(game, serve, connect, files, kinds):
     server = serve_with_files(serve, game, files)
     with stream(server.seat(server.token("Kira"))) as next_change:
         next_change()
-        for number, sent in enumerate(HALF_SENT.values()):
-            with ExitStack() as stack:
-                for _ in range(files + 20):
-                    stack.enter_context(connect(server, sent))
-                assert give(server.api(), f"do Kira lie --note move-{number}").status_code == 200
-                assert f"move-{number}" in next_change()
+        for kind in islice(cycle(kinds), files + 20):
+            connect(server, HALF_SENT[kind])
+        assert give(server.api(), "do Kira lie --note afterwards").status_code == 200
+        assert "afterwards" in next_change()
 
 
 def test_clients_that_read_nothing_make_room_for_the_gm(game, serve, connect):
-    server = serve_with_files(serve, game, 256)
+    server = serve_with_files(serve, game, 160)
     script = request(server, "GET /static/htmx/htmx.min.js")
     assert response(connect(server, script)).status == 200
-    for _ in range(280):
+    for _ in range(180):
         connect(server, script * 20)
     assert give(server.api(), "do Kira lie").status_code == 200
 
@@ -179,21 +182,21 @@ def test_stopping_finishes_a_change_and_waits_for_no_stream_or_stalled_client(ga
     assert response(change).status == 200 and game["Kira"]["conflict"] == 1
 
 
-@pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 0), (signal.SIGTERM, -signal.SIGTERM)])
 @in_own_network
-def test_letting_phones_in_keeps_streams_open_and_signals_working(game, serve, connect, stop, code):
+def test_letting_phones_in_keeps_streams_open_and_signals_working(game, serve, connect):
     join_wifi()
-    ignored = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
-    server = serve(game)
-    signal.signal(signal.SIGINT, ignored)
-    seat = server.seat()
-    with stream(server.seat(server.token("Kira"))) as next_change:  # which is not told of new links
-        next_change()
-        seat.post("phones")
-        act(seat, "do Kira lie --note afterwards")
-        assert "afterwards" in next_change()
-        for sent in HALF_SENT.values():
-            connect(server, sent)
-        seat.get("")
-        server.process.send_signal(stop)
-        assert server.process.wait(30) == code
+    for stop, code in ((signal.SIGINT, 0), (signal.SIGTERM, -signal.SIGTERM)):
+        ignored = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+        server = serve(game)
+        signal.signal(signal.SIGINT, ignored)
+        seat = server.seat()
+        with stream(server.seat(server.token("Kira"))) as next_change:  # which is not told of new links
+            next_change()
+            seat.post("phones")
+            act(seat, f"do Kira lie --note before-{stop.name}")
+            assert f"before-{stop.name}" in next_change()
+            for sent in HALF_SENT.values():
+                connect(server, sent)
+            seat.get("nothing")
+            server.process.send_signal(stop)
+            assert server.process.wait(30) == code

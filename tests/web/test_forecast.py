@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from gloam.campaign.service import CampaignService
 from gloam.odds.wording import chance_in_words
 from gloam.rules.house import playable_rules
-from gloam.web.forecast.chart import fan_of, layers_of
+from gloam.web.forecast.chart import MOST_COLUMNS, fan_of, layers_of
 from tests.odds.test_campaign import THREE_EVENINGS
 from tests.support import Game, as_json, forecast
 from tests.web.screens import LAPTOP, PHONE
@@ -46,9 +46,9 @@ def job_in(html):
     return re.search(r"job=(\w+)", html)[1]
 
 
-def finished(seat, html):
+def finished(seat, html, page="forecast"):
     while "<progress" in html:
-        html = seat.get("forecast-news", params={"job": job_in(html)}, headers=HTMX).text
+        html = seat.get(f"{page}-news", params={"job": job_in(html)}, headers=HTMX).text
     return html
 
 
@@ -177,7 +177,7 @@ def test_downloads_are_the_forecast_that_the_library_gives(game, serve):
 
 
 def test_the_table_answers_while_a_forecast_runs_and_a_new_one_replaces_it(game, serve):
-    server = serve(game)
+    server = serve(game, setting={"web.forecast.waiting.PATIENCE": 0.05})
     seat = server.seat()
     job = {"job": job_in(begin(seat, **LONG))}
     assert give(server.api(), "do Kira lie").json()["ok"]
@@ -235,12 +235,13 @@ def test_the_fan_starts_where_the_history_ends(game):
 
 
 @pytest.mark.parametrize("house", playable_rules(), ids=lambda house: house.name)
-def test_every_rule_set_is_drawn_within_its_frame(tmp_path, house):
+def test_every_rule_set_is_drawn_within_its_frame(tmp_path, house, effort):
     CampaignService.create_demo(tmp_path / "demo.gloam", house).close()
     with CampaignService(tmp_path / "demo.gloam") as service:
         name = next(iter(Game(service)("show")["characters"]))
-        for sessions in (1, 250):
-            report = forecast(service, name, habits="reckless", sessions=sessions)
+        for sessions in (1, effort(250, 250, quick=MOST_COLUMNS + 1)):
+            few = effort({}, {}, quick={"simulate": True, "runs": 20})
+            report = forecast(service, name, habits="reckless", sessions=sessions, **few)
             fan, stack = fan_of(report), layers_of(report)
             outlines = " ".join([fan.outer, *fan.medians, *(layer.outline for layer in stack.layers)])
             assert all(0 <= float(place) <= 100 for place in re.split("[ ,]", outlines))

@@ -43,10 +43,12 @@ class Submitted(HTMLParser):
             self.pairs[-1] = (self.pairs[-1][0], given["value"])
 
 
-@pytest.fixture(params=playable_rules(), ids=lambda house: house.name)
-def demo(request, tmp_path):
+@pytest.fixture(params=playable_rules(), ids=lambda house: house.name, scope="module")
+def demo(request, tmp_path_factory):
     """The open demo, and its first character."""
-    with CampaignService.create_demo(tmp_path / "demo.gloam", request.param) as service:
+    with CampaignService.create_demo(
+        tmp_path_factory.mktemp("demo") / "demo.gloam", request.param
+    ) as service:
         yield service, service.ask(ReadSubject(service.ask(ReadChoices(None)).who[0]))
 
 
@@ -88,10 +90,10 @@ def test_habits_come_back_from_the_form_unchanged(demo):
         assert in_any_order(steps_of(rules, read)) == in_any_order(habits.steps)
 
 
-def test_each_setting_given_its_present_value_is_the_rules_in_force(demo, effort):
+def test_each_setting_given_its_present_value_is_the_rules_in_force(demo):
     service, subject = demo
     rules, settings = subject.rules, versus.settings_of(service.ask(ListRules()))
-    for path, one in [*settings.items()][:: effort(1, 1, quick=10)]:
+    for path, one in settings.items():
         if text := spelled(one.now):
             shown = {"settings": settings, "picked": {path: text}, "value_in_words": versus.value_in_words}
             html = render("forecast/settings.html", **shown)

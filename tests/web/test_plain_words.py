@@ -114,7 +114,9 @@ def test_every_page_uses_the_games_words(server, rules, effort):
             for path in ("character?name=", "moves?who="):
                 tour.get(path + name)
         tour.get(f"moves?who={tour.names[0]}", tour.player)
-        for entry in {one["verb"]: one["entry"] for one in game("log --last 0")["entries"][::-1]}.values():
+        # The first entry of each verb, or the last, after which a correction has less to replay.
+        entries = game("log --last 0")["entries"][:: effort(-1, -1, quick=1)]
+        for entry in {one["verb"]: one["entry"] for one in entries}.values():
             tour.get(f"correct?how=amend&entry={entry}")
             tour.send("void", entry=entry)
         tour.try_moves(effort(4 if is_preset else 1, 1))

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from gloam import Refusal
+from tests.effort import effort
 from tests.web.serving import act, every_answer, give, stream
 
 PARTY = ("Kira", "Dax", "Oona")
@@ -15,7 +16,7 @@ WORD = re.compile(r"zq\d\dx")
 def play_secrets(game, seed):
     """Gives each word that was written down, with the characters whose players may read it. None is all."""
     rng, told, readers = Random(seed), {}, {}
-    for number in range(10, 34):
+    for number in range(10, 10 + effort(24, 24, quick=10)):
         word, who, shown_to = f"zq{number}x", rng.choice(PARTY), rng.sample(PARTY, rng.randrange(3))
         secrecy = f"--show-to {','.join(shown_to)}" if shown_to else "--secret"
         line = rng.choice(

@@ -70,7 +70,7 @@ def test_an_invitation_is_a_link_that_opens_the_character(game, serve, gloam):
 
 
 @in_own_network
-def test_it_stays_on_loopback_until_phones_are_let_in(game, serve):
+def test_it_stays_on_loopback_until_phones_are_let_in_or_lan_is_given(game, serve):
     server = serve(game)
     seat = server.seat()
     assert server.url.startswith("http://127.0.0.1:") and "firewall" in seat.get("players").text
@@ -85,13 +85,7 @@ def test_it_stays_on_loopback_until_phones_are_let_in(game, serve):
         shown = httpx2.get(f"{url}/api/state", headers={"Authorization": f"Bearer {token}"}, trust_env=False)
         assert [card["name"] for card in shown.json()["cards"] if card["mine"]] == [name]
     assert "Phones can join" in seat.get("players").text
-
-
-@in_own_network
-def test_lan_lets_phones_in_from_the_start(game, serve):
-    join_wifi()
-    page = serve(game, "--lan").seat().get("players").text
-    assert "Phones can join" in page
+    assert "Phones can join" in serve(game, "--lan").seat().get("players").text
 
 
 def test_the_stream_sends_everything_first_and_then_only_what_changed(game, serve, gloam):
