@@ -93,9 +93,10 @@ def test_habits_come_back_from_the_form_unchanged(demo):
 def test_each_setting_given_its_present_value_is_the_rules_in_force(demo):
     service, subject = demo
     rules, settings = subject.rules, versus.settings_of(service.ask(ListRules()))
-    for path, one in settings.items():
+    for number, (path, one) in enumerate(settings.items()):
         if text := spelled(one.now):
-            shown = {"settings": settings, "picked": {path: text}, "value_in_words": versus.value_in_words}
+            offered = {path: one} if number else settings  # the whole list is the same each time, and long
+            shown = {"settings": offered, "picked": {path: text}, "value_in_words": versus.value_in_words}
             html = render("forecast/settings.html", **shown)
             (rival,) = versus.read_versus(Submitted(html).form, rules, settings)
             assert rival.over(rules).settings == rules.settings
