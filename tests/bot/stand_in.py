@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import threading
 import time
 from collections import defaultdict
@@ -13,7 +14,7 @@ from aiohttp import web
 from tests.bot import documented
 from tests.bot.gateway import Gateway
 
-TOKEN = "stand.in.token"
+TOKEN = f"stand.in.{os.getpid()}"  # a bot locks its token, and other processes run tests too
 APPLICATION = "900"
 BOT_USER = {"id": APPLICATION, "username": "Gloam", "discriminator": "0", "avatar": None, "bot": True}
 COMMAND, COMPONENT, AUTOCOMPLETE, MODAL_SUBMIT = 2, 3, 4, 5

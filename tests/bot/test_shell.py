@@ -5,10 +5,12 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from unittest.mock import patch
 
 import pytest
 
+from gloam.bot import client, runner
 from tests.bot.people import Person, wait_until
 from tests.bot.stand_in import TOKEN
 from tests.in_process import run_main
@@ -32,11 +34,11 @@ def bot(tmp_path, monkeypatch):
     monkeypatch.delenv("GLOAM_DISCORD_TOKEN", raising=False)
 
     def run(*words, token=None, extra=True):
-        with monkeypatch.context() as patch:
+        with monkeypatch.context() as hiding:
             if not extra:
-                patch.delitem(sys.modules, "gloam.bot.client")
+                hiding.delitem(sys.modules, "gloam.bot.client")
                 for name in ("discord", "aiohttp"):
-                    patch.setitem(sys.modules, name, None)
+                    hiding.setitem(sys.modules, name, None)
             done = run_main(tmp_path, "bot", *words, env={"GLOAM_DISCORD_TOKEN": token} if token else {})
         return done.returncode, " ".join((done.stdout + done.stderr).split())
 
@@ -89,7 +91,7 @@ def test_it_serves_beside_the_shell_until_ctrl_c(gloam, discord, tmp_path):
         ({"extra": False, "token": TOKEN}, "with its `discord` extra", []),
         ({}, "environment variable GLOAM_DISCORD_TOKEN", []),
         ({"token": f'"Bot {TOKEN}"'}, "the token alone", []),
-        ({"token": "an.old.token"}, "Discord rejected the token", ["me"]),
+        ({"token": f"{TOKEN}.old"}, "Discord rejected the token", ["me"]),
     ],
 )
 def test_what_is_missing_or_wrong_gets_a_plain_message(bot, new, discord, how, words, asked):
@@ -104,6 +106,32 @@ def test_a_token_that_the_gateway_rejects(bot, new, discord):
     discord.gateway.token = "reset.meanwhile"
     status, output = bot("--json", token=TOKEN)
     assert (status, '"code":"bad-token"' in output) == (1, True)
+
+
+def test_a_second_bot_on_one_token_is_refused_and_the_app_takes_over_later(bot, new, discord, monkeypatch):
+    new()
+    monkeypatch.setattr(client, "LOCK_SECONDS", 0)
+    monkeypatch.setattr(runner, "RETRY_SECONDS", 0.05)
+    first, second = runner.BotRunner(list), runner.BotRunner(list)
+    with ExitStack() as stack:
+        stack.callback(stop, first, second)
+        first.start(TOKEN)
+        wait_until(lambda: first.state == "connected")
+        status, output = bot(token=TOKEN)
+        assert (status, "Another Gloam on this computer runs this bot" in output) == (1, True)
+        second.start(TOKEN)
+        wait_until(lambda: second.state == "failed")
+        assert "Another Gloam" in second.message and len(discord.gateway.intents) == 1
+        first.stop()
+        wait_until(lambda: second.state == "connected")
+
+
+def stop(*runners):
+    """Returns once the token is free for the next test."""
+    for one in runners:
+        one.stop()
+    with patch.object(client, "LOCK_SECONDS", 60), client._only_bot(TOKEN):
+        pass
 
 
 def test_no_campaign(bot, discord):

@@ -11,7 +11,7 @@ LOG_BYTES = 1_000_000
 
 
 class LatestFailure(logging.Handler):
-    """Keeps what a GM can read of the latest failure. A library's own words are left to the file."""
+    """Keeps the latest failure as a sentence for the GM. A library's messages go only to the log file."""
 
     def __init__(self) -> None:
         super().__init__(logging.WARNING)

@@ -1,4 +1,4 @@
-"""From a double click to the lobby in a browser, and from Quit to a stopped server."""
+"""Running the app: its server, a browser on the lobby, and the window, until it is told to quit."""
 
 import logging
 import os
@@ -24,17 +24,14 @@ RUNNING = "Keep this window open while you play. Everything is saved as you go."
 logger = logging.getLogger(__name__)
 
 
-def has_desktop() -> bool:
-    """Without a desktop, `webbrowser` would start a text browser over the terminal."""
-    signs = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
-    return sys.platform in ("win32", "darwin") or any(map(os.environ.get, signs))
-
-
 def open_browser(link: str) -> Thread:
-    """Opens it from a thread, since some browsers do not return until they are closed."""
+    """Opens the link from a thread, since some browsers do not return until they are closed."""
+    # Without a desktop, `webbrowser` would start a text browser over the terminal.
+    signs = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+    has_desktop = sys.platform in ("win32", "darwin") or any(map(os.environ.get, signs))
 
     def attempt() -> None:
-        if has_desktop() and not webbrowser.open(link):
+        if has_desktop and not webbrowser.open(link):
             logger.error("Gloam found no browser to open. Set a default browser, and press Open.")
 
     (thread := Thread(target=attempt, daemon=True)).start()
@@ -42,7 +39,7 @@ def open_browser(link: str) -> Thread:
 
 
 def _window(buttons: Mapping[str, Callable[[], object]]) -> "Window | None":
-    """None without a screen or without Tk, where the terminal must do."""
+    """Returns None if there is no screen, or no Tk."""
     try:
         from tkinter import TclError
 
@@ -59,16 +56,16 @@ def launch(
     folder: Path, port: int | None, announce: Callable[[App], None], *, browser: bool, window: bool
 ) -> None:
     """Returns when the app has quit, or at once if another copy has the folder."""
-    asked = Event()  # to stop
+    stopping = Event()
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: asked.set())
+        signal.signal(number, lambda *_: stopping.set())
     try:
         app = App(folder, port)
     except Refusal as refusal:
         failure = log_failures(folder)
         logger.error("%s", refusal.message)
         if window and (shown := _window({})):
-            shown.show(lambda: ("Gloam could not start", "", failure.text), asked.is_set)
+            shown.show(lambda: ("Gloam could not start", "", failure.text), stopping.is_set)
         raise
     if not app.is_first:
         announce(app)
@@ -81,12 +78,12 @@ def launch(
         announce(app)
         if browser:
             open_browser(app.link)
-        _wait(app, failure, asked, window=window)
+        _wait(app, failure, stopping, window=window)
     finally:
         app.stop()
 
 
-def _wait(app: App, failure: LatestFailure, asked: Event, *, window: bool) -> None:
+def _wait(app: App, failure: LatestFailure, stopping: Event, *, window: bool) -> None:
     def texts() -> tuple[str, str, str]:
         if app.stopped.is_set():
             return "Gloam has stopped", "", failure.text
@@ -94,10 +91,10 @@ def _wait(app: App, failure: LatestFailure, asked: Event, *, window: bool) -> No
 
     buttons = {"Open": lambda: open_browser(app.link), "Show my files": lambda: click.launch(str(app.folder))}
     if window and (shown := _window(buttons)):
-        return shown.show(texts, asked.is_set)
+        return shown.show(texts, stopping.is_set)
     logging.getLogger().addHandler(logging.StreamHandler())
     # Windows delivers Ctrl+C only between waits.
-    while not asked.is_set():
+    while not stopping.is_set():
         if app.stopped.wait(0.2):
             raise Refusal("interrupted", failure.text)
     return None

@@ -21,19 +21,19 @@ logger = logging.getLogger(__name__)
 
 
 class App:
-    """Takes the folder and a port as it is made, unless another copy has them."""
+    """Making one locks the folder and binds a port. If another copy has them, `is_first` is false."""
 
     def __init__(self, folder: Path, port: int | None = None) -> None:
         self.folder = folder.absolute()
         self.stopped = Event()
         self._preferences = PreferencesFile(self.folder)
-        self._listener: Listener | None = None
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            # Whoever holds the first lock finds the second free, or else its holder's address written down.
+            # A copy writes its address before it lets go of this lock, so the next copy can read it.
             with FileLock(self.folder / ".gloam-starting.lock", timeout=PATIENCE):
                 self._lock = FileLock(self.folder / ".gloam-running.lock", thread_local=False)
-                if self._take_folder():
+                self.is_first = self._take_folder()
+                if self.is_first:
                     self._listener = self._listen(port)
                 chosen = self._preferences.read()
         except Timeout:
@@ -48,10 +48,6 @@ class App:
             ) from None
         self.url, self.link, self.usual_port = chosen.url, link(chosen.url, chosen.lobby_key), chosen.port
 
-    @property
-    def is_first(self) -> bool:
-        return self._listener is not None
-
     def _take_folder(self) -> bool:
         try:
             self._lock.acquire(blocking=False)
@@ -62,7 +58,7 @@ class App:
         return True
 
     def _listen(self, port: int | None) -> Listener:
-        """A port that stands in for the usual one is not kept, since players' links have the usual one."""
+        """If the usual port is taken it binds another, but does not save that: links have the usual one."""
         before, listener = self._preferences.read(), None
         if before.port and not port:
             with suppress(Refusal):
@@ -85,7 +81,6 @@ class App:
             from gloam.web.app import run
             from gloam.web.server import Server
 
-            assert self._listener
             if self._listener.port != self.usual_port:
                 logger.warning(
                     "Another program is using Gloam's usual address, so bookmarks and players' links will "
@@ -100,7 +95,6 @@ class App:
             self.stopped.set()
 
     def stop(self) -> None:
-        assert self._listener
         self._listener.stop()
         self.stopped.wait(PATIENCE)
         self._lock.release()

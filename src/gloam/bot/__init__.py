@@ -1,1 +1,1 @@
-"""The Discord bot. Only `client` imports discord.py; the rest runs in worker threads."""
+"""The Discord bot. Only `client`, `messages` and `registering` import discord.py."""

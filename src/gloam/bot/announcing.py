@@ -17,13 +17,13 @@ from gloam.campaign.service import CampaignService
 from gloam.campaign.view.chat import ReadAsked, ReadNews
 from gloam.engine.refusal import Refusal
 
-MOST_AT_ONCE = 8  # posts; a script or an import is summed up instead
+MOST_AT_ONCE = 8  # posts; more than that are replaced by one summary
 MANY = "Much has happened at the table. /show has the standings, and /log tells the rest."
 UNREACHED = (
     "{} takes no direct messages, so does not know that a question waits for {}. "
     "/show gives them its buttons, and lets you answer for them."
 )
-PATIENCE = 0.2  # seconds to wait for a locked file, which is looked at again anyway
+WAIT_SECONDS = 0.2  # for a locked file, which is looked at again anyway
 LONGEST_PAUSE = 60  # seconds before a channel that failed is tried again
 
 
@@ -33,7 +33,7 @@ class Channel:
     heard: int  # the revision up to which it has been told
     failures: int = 0
     paused_until: float = 0
-    direct: bool = False  # `id` is a user's, who is to be asked one question
+    direct: bool = False  # one question, sent to the user whose id is `id`
 
     def pause(self) -> None:
         self.paused_until = time.monotonic() + min(2**self.failures, LONGEST_PAUSE)
@@ -49,9 +49,9 @@ class Announcement(NamedTuple):
 
 
 class Announcer:
-    """It tells of what happens while it runs, and not of what it missed, but asks whatever still waits.
+    """Finds the changes made since the bot started, and every question that still waits.
 
-    No post is queued. What a channel has yet to hear is read afresh, as it may have become secret since.
+    No post is queued. An untold change is read again each time, since it may have become secret.
     """
 
     def __init__(self, files: CampaignFiles) -> None:
@@ -62,7 +62,7 @@ class Announcer:
         self._looking = Lock()
 
     def look(self) -> list[Announcement]:
-        """What each channel has yet to be told. It comes again until the channel's `heard` is raised."""
+        """Returns what each channel has yet to be told, each time until its `heard` is raised."""
         found: list[Announcement] = []
         for path in self._files.paths():
             with self._looking, suppress(Refusal, OSError):
@@ -75,7 +75,7 @@ class Announcer:
 
     def _read(self, path: Path) -> list[Announcement]:
         known, found = self._channels.get(path, {}), []
-        with CampaignService(path, PATIENCE) as service:
+        with CampaignService(path, WAIT_SECONDS) as service:
             if not (binding := service.ask(ReadBinding())):
                 self._channels.pop(path, None)
                 return []

@@ -45,12 +45,12 @@ class OpenCampaign(Struct, frozen=True):
 class CampaignFiles:
     def __init__(self, paths: Callable[[], list[Path]]) -> None:
         self.paths = paths
-        # Only a guide, so that one locked file holds up no other campaign. `open` asks the file itself.
+        # A cache, so that one locked file holds up no other campaign. `open` checks against the file.
         self._bindings: dict[Path, Binding | None] = {}
         self._refreshing = Lock()
 
     def ask_each(self, query: Query[T]) -> dict[Path, T]:
-        """The answer of each campaign that can be read. A copy is not asked."""
+        """The answer of each campaign that can be read. Copies of a campaign are skipped."""
         found = {}
         for path in self.paths():
             if not Folder.around(path).is_copy(path):
@@ -108,7 +108,7 @@ class CampaignFiles:
 
 @contextmanager
 def opened(path: Path) -> Iterator[CampaignService]:
-    """An open campaign whose faults name the file alone: the host's folders are no business of Discord's."""
+    """Opens a campaign, and keeps the host's folders out of any error that Discord will show."""
     try:
         with CampaignService(path) as service:
             yield service

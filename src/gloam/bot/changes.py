@@ -1,4 +1,4 @@
-"""Making a change: asking for its real dice one at a time, and announcing it."""
+"""Making a change: asking for its real dice one at a time, and drawing the result."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,6 @@ from msgspec import structs
 
 from gloam.bot import drawing
 from gloam.bot.campaign_files import OpenCampaign
-from gloam.bot.drawing import refused
 from gloam.bot.posts import Buttons, Post, Response, bold, notice, plain
 from gloam.campaign.access.chat_binding import CHAT_KEY, Held, hold, take_held
 from gloam.campaign.replies import Reply
@@ -16,13 +15,13 @@ from gloam.campaign.verbs.proposals import Decline
 from gloam.campaign.view.chat import Panel, PublicNews, ReadEntryView
 from gloam.engine.refusal import Refusal
 
-DONE_ALREADY = structs.replace(notice("That has been done already. /do makes it again."), spent=True)
+DONE_ALREADY = notice("That has been done already. /do makes it again.", spent=True)
 CHANGED = "The table has changed, so nothing was done. This is how it would go now."
 MOST_CARDS = 8  # more would bury the working
 
 
 def change(campaign: OpenCampaign, request: Request, key: str = "") -> Response:
-    """`key` names what may be done only once. By default that is this interaction."""
+    """A change is made only once for each `key`, which by default is the interaction's id."""
     if request.dry_run:
         request = structs.replace(request, dry_run=False, confirm="preview")
     return _send(campaign, Held(request, key))
@@ -32,7 +31,7 @@ def resume(campaign: OpenCampaign, number: int, action: str) -> Response:
     if not (held := campaign.service.update(take_held, campaign.call.user, number)):
         return notice("That is answered already, or too old. /log shows what was recorded.")
     if action == "cancel":
-        return structs.replace(notice("Cancelled. Nothing was recorded."), spent=True)
+        return notice("Cancelled. Nothing was recorded.", spent=True)
     kind, _, value = action.partition("=")
     faces = [None] if kind == "roll" else read_options({"roll": value})["roll"] or [""]
     if kind == "flag":
@@ -41,7 +40,7 @@ def resume(campaign: OpenCampaign, number: int, action: str) -> Response:
     try:
         response = _send(campaign, held, faces)
     except Refusal as refusal:
-        response = refused(refusal)
+        response = drawing.refused(refusal)
     return structs.replace(response, spent=True)
 
 
@@ -76,30 +75,18 @@ def _send(campaign: OpenCampaign, held: Held, faces: Sequence[str | None] = ()) 
         )
     if outcome.repeated:
         return DONE_ALREADY
-    response = structs.replace(announce(campaign, request, outcome.reply), spent=True)
+    response = structs.replace(_drawn(campaign, request, outcome.reply), spent=True)
     if not faces[1:]:
         return response
     post, unused = response.private or Post([]), f"No die was left for {', '.join(map(str, faces[1:]))}."
     return structs.replace(response, private=structs.replace(post, lines=[plain(unused), *post.lines]))
 
 
-def announce(campaign: OpenCampaign, request: Request, reply: Reply) -> Response:
-    """A change, drawn twice: for the channel, and for its maker."""
+def _drawn(campaign: OpenCampaign, request: Request, reply: Reply) -> Response:
+    """Draws a change twice: for the channel, and for the one who made it."""
     tag, lines = campaign.binding.tag, list(drawing.fact_lines(reply.facts, news=True))
     if not reply.entry or request.verb == Decline.verb:
-        # What a proposal holds is for its author and the GM, so the channel gets only its buttons.
-        number = reply.proposal
-        assert isinstance(number, int)
-        if reply.prepared:
-            return Response(
-                Post(lines, [] if request.verb == Decline.verb else Buttons(tag).verdicts(number, offer=True))
-            )
-        if request.verb == Decline.verb:
-            return Response(Post(lines), Post([f"The GM declined proposal {number}."]))
-        waits = f"**Proposal {number}** from {plain(campaign.actor.name)} waits for the GM."
-        return Response(
-            Post(lines), Post([waits], [Buttons(tag).read(number), *Buttons(tag).verdicts(number)])
-        )
+        return _proposal_response(campaign, reply, lines, declined=request.verb == Decline.verb)
     view, footer = campaign.ask(ReadEntryView(reply.entry)), f"Entry {reply.entry} · {campaign.actor.name}"
     lines += drawing.note_lines(view.told[-1].note if view.told else request.note)
     lines[:0] = drawing.previously_lines(reply.previously or ())
@@ -113,6 +100,18 @@ def announce(campaign: OpenCampaign, request: Request, reply: Reply) -> Response
     own_buttons = [button for button in private.buttons if button.id not in shared]
     adds = private.lines != public.lines or own_buttons
     return Response(structs.replace(private, buttons=own_buttons) if adds else None, public)
+
+
+def _proposal_response(campaign: OpenCampaign, reply: Reply, lines: list[str], *, declined: bool) -> Response:
+    """What a proposal holds is for its author and the GM, so the channel gets only its buttons."""
+    number, buttons = reply.proposal, Buttons(campaign.binding.tag)
+    assert isinstance(number, int)
+    if reply.prepared:
+        return Response(Post(lines, [] if declined else buttons.verdicts(number, offer=True)))
+    if declined:
+        return Response(Post(lines), Post([f"The GM declined proposal {number}."]))
+    waits = f"**Proposal {number}** from {plain(campaign.actor.name)} waits for the GM."
+    return Response(Post(lines), Post([waits], [buttons.read(number), *buttons.verdicts(number)]))
 
 
 def public_post(tag: str, news: PublicNews, footer: str) -> Post:

@@ -3,14 +3,17 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from http import HTTPStatus
+from pathlib import Path
+from tempfile import gettempdir
 from typing import Any, cast
 
 import aiohttp
 import discord
+from filelock import FileLock, Timeout
 from msgspec import json
 
 from gloam.bot.announcing import Announcement, Announcer, Channel
@@ -18,33 +21,22 @@ from gloam.bot.campaign_files import CampaignFiles
 from gloam.bot.completion import Choice, complete
 from gloam.bot.drawing import refused
 from gloam.bot.handlers import handle_button, handle_command
-from gloam.bot.posts import (
-    BUTTONS,
-    CUSTOM_ID,
-    LABEL,
-    TYPE_IT,
-    Call,
-    Post,
-    Response,
-    clipped,
-    notice,
-    pages,
-)
+from gloam.bot.messages import answer_command, answer_press, ask_for_face, follow_up, messages_of
+from gloam.bot.posts import TYPE_IT, Call, Post, Response, notice
 from gloam.bot.registering import Tree
 from gloam.campaign.access.tokens import hashed
 from gloam.engine.refusal import Refusal
-from gloam.exchange.markup import length
 
 COMPLETION_SECONDS = 1.5  # of Discord's three; a completion cannot be deferred
 WORKERS = 32
 LOOK_SECONDS = 1.0  # between looks for changes that were made elsewhere
+LOCK_SECONDS = 2  # to wait for a bot with the same token, which may be stopping
 AUTHENTICATION_FAILED = 4004
 TOO_FAST = 40003  # direct messages are being opened too quickly
 NONCE = 25  # characters at most
 UNREACHABLE = (discord.HTTPException, aiohttp.ClientError, OSError)
 
 log = logging.getLogger(__name__)
-Message = dict[str, Any]
 
 
 class Bot(discord.Client):
@@ -63,17 +55,18 @@ class Bot(discord.Client):
         self._has_connected = False
         self._announcer = Announcer(files)
         self._announcing: asyncio.Task[None] | None = None
-        self._sent_roles: dict[int, frozenset[int]] = {}  # under the id of an interaction that is on its way
-        self._kept: dict[int, list[Post]] = {}  # for the next command of a GM who takes no direct messages
+        self._sent_roles: dict[int, frozenset[int]] = {}  # by interaction, until it is handled
+        self._undelivered: dict[int, list[Post]] = {}  # for GMs who take no direct messages, until a command
         # Two pools, so that typing in a channel whose file is locked holds up no one's commands.
         self.workers = ThreadPoolExecutor(WORKERS)
         self.completers = ThreadPoolExecutor(WORKERS)
 
     async def serve(self, token: str) -> None:
-        """Runs until it is closed or cancelled, or Discord will not have it."""
+        """Runs until it is closed or cancelled. Raises a refusal if it cannot connect."""
         try:
-            async with self:
-                await self.start(token)
+            with _only_bot(token):
+                async with self:
+                    await self.start(token)
         except discord.LoginFailure:
             raise _rejected() from None
         except discord.ConnectionClosed as closed:
@@ -124,18 +117,18 @@ class Bot(discord.Client):
     async def _post(self, channel: Channel, post: Post, revision: int) -> None:
         user = discord.Object(channel.id)
         target = await self.create_dm(user) if channel.direct else self.get_partial_messageable(channel.id)
-        for page, message in enumerate(_messages(post)):
+        for page, message in enumerate(messages_of(post)):
             # Discord drops a repeat of a nonce, so a message whose answer was lost is not posted twice.
             what = post if channel.direct else post.lines  # two offers can differ only in their buttons
             await target.send(**message, nonce=hashed(repr((channel.id, revision, what, page)))[:NONCE])
 
     async def _tell_gms(self, announcement: Announcement, post: Post) -> None:
-        """Never in the channel, where other players would learn that something waits."""
+        """Tells them by direct message, since in the channel other players would learn of the question."""
         for gm in announcement.gms:
             try:
                 await self._post(Channel(gm, 0, direct=True), post, announcement.revision)
             except UNREACHABLE:
-                self._kept.setdefault(gm, []).append(post)
+                self._undelivered.setdefault(gm, []).append(post)
 
     async def _send(self, announcement: Announcement) -> None:
         channel, post, revision, if_refused, _ = announcement
@@ -148,7 +141,7 @@ class Bot(discord.Client):
                 channel.heard = revision
                 await self._tell_gms(announcement, if_refused)
                 return
-            if status == HTTPStatus.BAD_REQUEST:  # such as its AutoMod's doing
+            if status == HTTPStatus.BAD_REQUEST:  # such as when AutoMod blocks it
                 self.report(f"Discord will not post entry {revision} ({error}). /log has it.")
                 channel.heard = revision
                 return
@@ -162,7 +155,7 @@ class Bot(discord.Client):
             channel.heard, channel.failures = revision, 0
 
     async def on_socket_raw_receive(self, text: str) -> None:
-        """`Member.roles` drops those that are not in the cache, as all are just after connecting."""
+        """Notes the sender's roles. `Member.roles` has only cached ones, so none just after connecting."""
         if '"INTERACTION_CREATE"' in text and (event := json.decode(text))["t"] == "INTERACTION_CREATE":
             roles = event["d"].get("member", {}).get("roles", ())
             self._sent_roles[int(event["d"]["id"])] = frozenset(map(int, roles))
@@ -203,8 +196,8 @@ class Bot(discord.Client):
                     if data["name"] == "bind":  # so that the channel hears of the very next change
                         await self.loop.run_in_executor(self.workers, self._announcer.look)
                     await answer_command(interaction, response)
-                    for post in self._kept.pop(call.user, ()):
-                        await _follow_up(interaction, _messages(post), private=True)
+                    for post in self._undelivered.pop(call.user, ()):
+                        await follow_up(interaction, messages_of(post), private=True)
             case discord.InteractionType.component if pressed.endswith(f":{TYPE_IT}") and ":held." in pressed:
                 await _acknowledged(ask_for_face(interaction, pressed))
             case discord.InteractionType.component | discord.InteractionType.modal_submit:
@@ -233,8 +226,8 @@ class Bot(discord.Client):
 async def _acknowledged(sending: Awaitable[object]) -> bool:
     """Whether Discord took an interaction's first response, which it does once, and only in time.
 
-    Nothing is done without that. So a second delivery does nothing, and nor does a late one, which its
-    sender has seen fail and will give again.
+    The bot acts only if it did. That ignores a second delivery, and a late one, which its sender has seen
+    fail and will give again.
     """
     try:
         await sending
@@ -266,6 +259,18 @@ def _call(interaction: discord.Interaction, roles: frozenset[int], picked: dict[
     )
 
 
+def _only_bot(token: str) -> AbstractContextManager[object]:
+    """Locks the token on this computer, since two bots with one token would announce everything twice."""
+    try:
+        return FileLock(Path(gettempdir(), f"gloam-bot-{hashed(token)[:20]}.lock")).acquire(LOCK_SECONDS)
+    except Timeout:
+        raise Refusal(
+            "busy",
+            "Another Gloam on this computer runs this bot already. "
+            "Stop `gloam bot`, or disconnect the bot on the other's Discord page.",
+        ) from None
+
+
 def _rejected() -> Refusal:
     return Refusal(
         "bad-token",
@@ -278,81 +283,3 @@ def _unreachable(reason: object) -> Refusal:
     return Refusal(
         "unreachable", f"Discord could not be reached ({reason}). Check the connection, and retry."
     )
-
-
-def _view(buttons: Iterable[tuple[discord.ButtonStyle, str, str]]) -> discord.ui.View:
-    view = discord.ui.View(timeout=None)
-    for style, label, custom_id in buttons:
-        view.add_item(discord.ui.Button(style=style, label=label, custom_id=custom_id))
-    view.stop()  # so that discord.py keeps nothing of it: presses are told apart by their ids
-    return view
-
-
-def _messages(post: Post | None) -> list[Message]:
-    """An embed a message, which keeps each under Discord's 6,000 characters. The last has the buttons."""
-    if post is None:
-        return []
-    embeds = [discord.Embed(description=page, colour=post.colour) for page in pages(post.lines)]
-    fitting = [button for button in post.buttons if length(button.id) <= CUSTOM_ID][:BUTTONS]
-    short = "Not every choice has a button; /do takes them all." if len(fitting) < len(post.buttons) else ""
-    if footer := " · ".join(filter(None, [post.footer, short])):
-        embeds[-1].set_footer(text=footer)
-    views = [
-        *(_view([]) for _ in embeds[1:]),
-        _view((discord.ButtonStyle[one.style], clipped(one.label, LABEL), one.id) for one in fitting),
-    ]
-    messages: list[Message] = [
-        {"embed": embed, "view": view} for embed, view in zip(embeds, views, strict=True)
-    ]
-    if post.notify:
-        only = discord.AllowedMentions(everyone=False, roles=False, users=[discord.Object(post.notify)])
-        messages[0] |= {"content": f"<@{post.notify}>", "allowed_mentions": only}
-    return messages
-
-
-async def _follow_up(interaction: discord.Interaction, messages: list[Message], *, private: bool) -> None:
-    for message in messages:  # discord.py waits out rate limits
-        await interaction.followup.send(**message, ephemeral=private and bool(interaction.guild_id))
-
-
-async def answer_command(interaction: discord.Interaction, response: Response) -> None:
-    """The acknowledgement was private, and must be filled in before a follow-up can be public."""
-    first, *rest = _messages(response.private or Post(["Done."]))
-    await interaction.edit_original_response(**first)
-    await _follow_up(interaction, rest, private=True)
-    await _follow_up(interaction, _messages(response.public), private=False)
-    if response.private is None:
-        await interaction.delete_original_response()
-
-
-async def answer_press(interaction: discord.Interaction, response: Response, pressed: str) -> None:
-    """Here the original response is the message whose button was pressed."""
-    private, source = _messages(response.private), interaction.message
-    await _follow_up(interaction, _messages(response.public), private=False)
-    if not (response.spent and source):
-        await _follow_up(interaction, private, private=True)
-        return
-    group = ":".join(pressed.split(":")[:2]) + ":"
-    kept = [
-        (child.style, child.label, child.custom_id)
-        for row in source.components
-        for child in getattr(row, "children", ())
-        if not child.custom_id.startswith(group)
-    ]
-    if ":held." in group:
-        # The next die, or the result, takes the question's place.
-        first, *rest = private or _messages(Post(["Done."]))
-        await interaction.edit_original_response(**first)
-        await _follow_up(interaction, rest, private=True)
-    else:
-        await _follow_up(interaction, private, private=True)
-        await interaction.edit_original_response(view=_view(kept))
-
-
-async def ask_for_face(interaction: discord.Interaction, pressed: str) -> None:
-    modal = discord.ui.Modal(title="A real die", custom_id=pressed, timeout=None)
-    hint = "For several dice, give them in order, with commas between."
-    field = discord.ui.TextInput[discord.ui.Modal](custom_id="face", max_length=200)
-    modal.add_item(discord.ui.Label(text="What does it show?", description=hint, component=field))
-    modal.stop()
-    await interaction.response.send_modal(modal)

@@ -27,7 +27,7 @@ class SlashOption(Struct, frozen=True):
     required: bool = False
     completes: Literal["names", "moves", "words", "entries", "habits", "clocks", "groups", ""] = ""
     choices: tuple[str, ...] = ()
-    of_request: bool = False  # one of the language's `--options`
+    of_request: bool = False  # it stands for one of the shell's `--options`
 
     def read(self, value: Any) -> Any:
         if self.type == "number":

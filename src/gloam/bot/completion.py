@@ -67,7 +67,7 @@ def _choices(campaign: OpenCampaign, name: str, given: Given, focused: str) -> l
 
 
 def _priced(move: Option) -> str:
-    """A choice is cut short at its end, where the figure stands, so the words around that are left out."""
+    """The move with its price in fewer words, since a long choice would lose the figure at its end."""
     brief = re.sub(
         r"Your chance of (.+?) (?:goes from|is) ", lambda found: f"{sentence(found[1])}: ", move.price
     )
@@ -75,7 +75,7 @@ def _priced(move: Option) -> str:
 
 
 def _matching(words: Iterable[str], typed: str) -> list[str]:
-    """Those that hold what was typed. Enter takes the first, so a whole word leads, then those it begins."""
+    """The words that contain what was typed. Enter takes the first, so exact and prefix matches lead."""
     wanted = fold(typed)
 
     def rank(word: str) -> tuple[bool, bool]:
@@ -100,7 +100,7 @@ def _names(campaign: OpenCampaign, command: str, typed: str) -> list[str]:
 
 
 def _line(campaign: OpenCampaign, before: list[str], typed: str) -> list[str]:
-    """The whole option with one more word. Discord trims the text, so a finished word also leads on."""
+    """Completes the last word. Discord trims spaces, so after a finished word it offers the next too."""
     *done, last = split_words(typed) or [""]
     lines = [[*done, word] for word in campaign.ask(ReadHints((*before, *done), last))]
     if last and not last.endswith("=") and all(line[-1] == last for line in lines):

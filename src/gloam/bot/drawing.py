@@ -1,5 +1,6 @@
 """The campaign's answers and refusals, in Discord's markdown."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from gloam.bot.commands import COMMANDS
@@ -118,19 +119,15 @@ def note_lines(note: str | None) -> list[str]:
 
 
 def entry_lines(entry: Told, *, news: bool = False) -> list[str]:
-    number = f"[Entry {entry.entry}]({entry.link})" if _is_ours(entry.link) else f"Entry {entry.entry}"
+    # A restored campaign can hold any text as a link.
+    is_ours = re.fullmatch(r"https://discord\.com/channels/[\d/]+", entry.link or "")
+    number = f"[Entry {entry.entry}]({entry.link})" if is_ours else f"Entry {entry.entry}"
     about = [entry.author, *entry.tags()]
     return [
         f"**{number}** · {plain(' · '.join(about))}",
         *fact_lines(entry.facts, news=news),
         *note_lines(entry.note),
     ]
-
-
-def _is_ours(link: str | None) -> bool:
-    # A restored campaign can hold any text as a link.
-    path = (link or "").partition("https://discord.com/channels/")
-    return not path[0] and path[2].replace("/", "").isdecimal()
 
 
 def log_lines(log: Log) -> Iterator[str]:
@@ -187,12 +184,12 @@ def refused(refusal: Refusal) -> Response:
 
 
 def in_discord(message: str) -> str:
-    """With its ways out spelled as Discord has them."""
+    """The message, with each `WayOut` spelled as a slash command or an option."""
     return Message(message).spelled(_spell)
 
 
 def _spell(way: WayOut) -> str:
-    """What Discord lacks keeps the shell's spelling."""
+    """A verb or an option that Discord lacks keeps the shell's spelling."""
     if way.move:
         return f"“{name_of(way)}”" + (f" ({way.argument})" if way.argument else "")
     option = f"the option {way.option}" if way.option in _OPTIONS else ""

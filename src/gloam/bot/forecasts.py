@@ -10,7 +10,7 @@ from gloam.campaign.view.forecast import ReadPartySubjects, ReadRulesAndParty, R
 from gloam.engine.lines import split_words
 from gloam.engine.refusal import Misuse
 from gloam.odds import party, wording
-from gloam.odds.forecast import DEFAULT_SESSIONS, ForecastRequest
+from gloam.odds.forecast import ForecastRequest
 from gloam.odds.tuning import Tuning, TuningRequest, in_words
 from gloam.odds.wishes import parse_vary, parse_wish
 from gloam.odds.worker import Request, Worker
@@ -23,34 +23,29 @@ def odds(campaign: OpenCampaign, given: Given) -> Response:
     if is_party and ("vs" in given or "follow" in given):
         raise Misuse("The options vs and follow are for one character. Say which with the option who.")
     subjects = campaign.ask(ReadPartySubjects()) if is_party else [campaign.ask(ReadSubject(given["who"]))]
-    request = ForecastRequest(
-        [one.following(given.get("habits")) for one in subjects],
-        party=is_party,
-        sessions=given.get("sessions", DEFAULT_SESSIONS),
-        versus=(given["vs"],) if "vs" in given else (),
-        follow=given.get("follow"),
-        simulate=given.get("simulate", False),
-        exact=given.get("exact", False),
-    )
-    return _told(*(party.summary if is_party else wording.summary)(_answer(request)))
+    subjects = [one.following(given.get("habits")) for one in subjects]
+    fields = {name: given[name] for name in ("sessions", "follow", "simulate", "exact") if name in given}
+    versus = [given["vs"]] if "vs" in given else []
+    request = ForecastRequest(subjects, party=is_party, versus=versus, **fields)
+    return _response(*(party.summary if is_party else wording.summary)(_run(request)))
 
 
 def tune(campaign: OpenCampaign, given: Given) -> Response:
     rules, others = campaign.ask(ReadRulesAndParty())
     wishes = [parse_wish(text) for text in given["want"].split(";") if text.strip()]
     varied = parse_vary(rules, tuple(split_words(given.get("vary", ""))))
-    tuning: Tuning = _answer(TuningRequest(rules, wishes, varied, others, exact=given.get("exact", False)))
+    tuning: Tuning = _run(TuningRequest(rules, wishes, varied, others, exact=given.get("exact", False)))
     best = (
         f"{in_words(one.settings)}: {', '.join(map(wording.percent, one.chances))}{' (meets)' * one.meets}"
         for one in tuning.candidates[:BEST]
     )
-    return _told(tuning.verdict, *best, wording.method(tuning.simulated))
+    return _response(tuning.verdict, *best, wording.method(tuning.simulated))
 
 
-def _answer(request: Request) -> Any:
+def _run(request: Request) -> Any:
     with closing(Worker()) as worker:
         return worker.run(request)
 
 
-def _told(heading: str, *lines: str) -> Response:
+def _response(heading: str, *lines: str) -> Response:
     return Response(Post([bold(heading), *map(plain, lines)]))

@@ -1,7 +1,8 @@
 """What a slash command or a pressed button does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 from msgspec import structs
 
@@ -23,7 +24,7 @@ from gloam.campaign.access.chat_binding import (
 )
 from gloam.campaign.actor import AUDIENCE, Actor
 from gloam.campaign.names import TABLE
-from gloam.campaign.request import Request
+from gloam.campaign.request import Query, Request
 from gloam.campaign.verbs.look import ListMoves, ListRules, ReadLog, ReadStory, Show
 from gloam.campaign.verbs.play import Do
 from gloam.campaign.verbs.proposals import Approve, Decline, ListProposals
@@ -36,10 +37,15 @@ from gloam.exchange.recap import ReadReport
 # The bot's own posts ping no one, and go in embeds, which hold more than a pasted message.
 MARKUP = structs.replace(MARKUPS["discord"], escape=discord_text, limit=0)
 
-Lookup = Show | ReadLog | ReadStory | ListMoves | ListProposals | ListRules
+LINES: dict[type, Callable[[Any], Iterable[str]]] = {
+    ReadLog: drawing.log_lines,
+    ReadStory: drawing.story_lines,
+    ListMoves: drawing.moves_lines,
+    ListRules: drawing.rules_lines,
+}
 
 
-def look_up(campaign: OpenCampaign, query: Lookup, given: Given) -> Response:
+def look_up(campaign: OpenCampaign, query: Query[Any], given: Given) -> Response:
     """The asker gets their own view, and with `share` the channel gets its own."""
     private = _draw(campaign, query, campaign.actor)
     if not given.get("share"):
@@ -51,20 +57,13 @@ def look_up(campaign: OpenCampaign, query: Lookup, given: Given) -> Response:
     return Response(None if private == public else private, public)
 
 
-def _draw(campaign: OpenCampaign, query: Lookup, actor: Actor) -> Post:
+def _draw(campaign: OpenCampaign, query: Query[Any], actor: Actor) -> Post:
     ask, tag = campaign.service.ask, campaign.binding.tag
-    match query:
-        case Show():
-            lines = [*drawing.standing_lines(shown := ask(query, actor)), *drawing.waiting_lines(shown)]
-            return Post(lines, Buttons(tag, shown.revision).answers(shown), colour=drawing.colour_of(shown))
-        case ReadLog():
-            return Post(list(drawing.log_lines(ask(query, actor))))
-        case ReadStory():
-            return Post(list(drawing.story_lines(ask(query, actor))))
-        case ListMoves():
-            return Post(list(drawing.moves_lines(ask(query, actor))))
-        case ListRules():
-            return Post(list(drawing.rules_lines(ask(query, actor))))
+    if lines_of := LINES.get(type(query)):
+        return Post(list(lines_of(ask(query, actor))))
+    if isinstance(query, Show):
+        lines = [*drawing.standing_lines(shown := ask(query, actor)), *drawing.waiting_lines(shown)]
+        return Post(lines, Buttons(tag, shown.revision).answers(shown), colour=drawing.colour_of(shown))
     waiting = ask(query, actor).proposals
     lines = [line for one in waiting for line in ("", *drawing.proposal_lines(one))]
     first = waiting[: BUTTONS // 3] if actor.is_gm else []
@@ -118,7 +117,7 @@ def unbind(campaign: OpenCampaign, given: Given) -> Response:
 
 
 def _person(campaign: OpenCampaign, user: int, binding: Binding | None = None) -> str:
-    """A mention inside an embed may show as a bare number, so it serves only where no name is known."""
+    """A user's name, or if that is unknown a mention, which inside an embed may show as a bare number."""
     call = campaign.call
     names = (binding or campaign.binding).names | call.others | {call.user: call.name}
     return plain(names[user]) if user in names else f"<@{user}>"
@@ -178,11 +177,9 @@ def handle_command(files: CampaignFiles, call: Call, name: str, given: Given) ->
         if name in HANDLERS:
             return HANDLERS[name](campaign, given)
         request = request_of(name, given)
-        return (
-            change(campaign, request)
-            if request.changes_something
-            else look_up(campaign, request.command, given)
-        )
+        if request.changes_something:
+            return change(campaign, request)
+        return look_up(campaign, request.command, given)
 
 
 def handle_button(files: CampaignFiles, call: Call, button: str) -> Response:
@@ -190,17 +187,17 @@ def handle_button(files: CampaignFiles, call: Call, button: str) -> Response:
     call = call if call.server else files.as_in_channel(call, tag)
     with files.open(call) as campaign:
         if tag != campaign.binding.tag:
-            return structs.replace(
-                notice("That button is for a campaign that was bound here before."), spent=True
-            )
+            return notice("That button is for a campaign that was bound here before.", spent=True)
         kind, *numbers = group.split(".")
         move, *pairs = action.split("|")
         arguments = dict(pair.partition("=")[::2] for pair in pairs if pair)
         match kind, [*map(int, numbers)]:
             case "held", [number]:
                 return resume(campaign, number, action)
+            case "proposal", [number] if action == "read":
+                return _read_proposal(campaign, number)
             case "proposal", [number]:
-                return _read(campaign, number) if action == "read" else _answer(campaign, number, action)
+                return _answer_proposal(campaign, number, action)
             case "entry", [number]:
                 return Response(own_view(campaign, number))
             case "answer", [character, entry, _]:
@@ -209,20 +206,20 @@ def handle_button(files: CampaignFiles, call: Call, button: str) -> Response:
             case "pool", _:
                 request = Request.of(Do(TABLE, move, arguments))
                 return change(campaign, request, f"{group}/{call.user}")
-        return structs.replace(notice("That button is too old. /show has what waits now."), spent=True)
+        return notice("That button is too old. /show has what waits now.", spent=True)
 
 
-def _answer(campaign: OpenCampaign, number: int, verdict: str) -> Response:
+def _answer_proposal(campaign: OpenCampaign, number: int, verdict: str) -> Response:
     answer = Decline(number) if verdict == "decline" else Approve(number, offer=verdict == "offer")
     try:
         return change(campaign, Request.of(answer))
     except Refusal as refusal:
         if refusal.code != "unknown-proposal":
             raise
-        return structs.replace(notice(f"Proposal {number} has been answered already."), spent=True)
+        return notice(f"Proposal {number} has been answered already.", spent=True)
 
 
-def _read(campaign: OpenCampaign, number: int) -> Response:
+def _read_proposal(campaign: OpenCampaign, number: int) -> Response:
     for proposal in [] if campaign.actor.role == "viewer" else campaign.ask(ListProposals()).proposals:
         if proposal.number == number:
             verdicts = Buttons(campaign.binding.tag).verdicts(number) if campaign.actor.is_gm else []

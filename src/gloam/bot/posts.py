@@ -50,7 +50,7 @@ class Button(Struct, frozen=True):
 
 
 class Post(Struct, frozen=True):
-    """`lines` are markdown, in which all that came from a user or the campaign has been through `plain`."""
+    """`lines` are markdown. Pass any text from a user or the campaign through `plain` first."""
 
     lines: list[str]
     buttons: list[Button] = []
@@ -68,7 +68,7 @@ class Response(Struct, frozen=True):
 
 
 def plain(text: object) -> str:
-    """Anyone's text, as markdown that shows it letter for letter."""
+    """Escapes text, so that Discord shows it letter for letter."""
     return discord_text(printable(str(text)).strip())
 
 
@@ -76,8 +76,8 @@ def bold(text: object) -> str:
     return f"**{plain(text)}**"
 
 
-def notice(text: str) -> Response:
-    return Response(Post([plain(text)]))
+def notice(text: str, *, spent: bool = False) -> Response:
+    return Response(Post([plain(text)]), spent=spent)
 
 
 def clipped(text: str, most: int) -> str:
@@ -88,7 +88,7 @@ def clipped(text: str, most: int) -> str:
 
 
 def pages(lines: Iterable[str]) -> list[str]:
-    """Whole lines, in as few embeds as hold them. The last says how much was left out."""
+    """Groups lines into the texts of embeds. If there are too many, the last says how many are left out."""
     room = DESCRIPTION - 100  # for that last remark
     filled: list[list[str]] = [[]]
     used = 0
@@ -103,7 +103,7 @@ def pages(lines: Iterable[str]) -> list[str]:
     return ["\n".join(page).strip() or "…" for page in filled[:MOST_PAGES]]
 
 
-def _ways(arguments: list[Input]) -> Iterator[dict[str, int]]:
+def _counts(arguments: list[Input]) -> Iterator[dict[str, int]]:
     """Every combination of counts for the arguments, except all zeros."""
     counts = product(*(range((one.high or 0) + 1) for one in arguments))
     for chosen in islice(counts, bool(arguments), BUTTONS + 2):
@@ -113,8 +113,8 @@ def _ways(arguments: list[Input]) -> Iterator[dict[str, int]]:
 class Buttons:
     """Makes the buttons of one campaign. `revision` lets each row of moves be used once.
 
-    Each holds its whole meaning in its id, so it outlives the bot. An id grants nothing: a press becomes a
-    command of whoever pressed, and is checked like any other.
+    A button's id holds its whole meaning, so it works after a restart. An id grants nothing: a press
+    becomes a command of whoever pressed, and is checked like any other.
     """
 
     def __init__(self, tag: str, revision: int = 0) -> None:
@@ -136,7 +136,7 @@ class Buttons:
             )
             whose = f"{question.who[:20]}: " if standing.waiting[1:] else ""
             for answer in question.answers:
-                for used in _ways(answer.arguments):
+                for used in _counts(answer.arguments):
                     counts = ", ".join(f"{count} {name}" for name, count in used.items())
                     label = whose + ": ".join(filter(None, [answer.label, counts]))
                     row.append(self._with_arguments(group, answer.id, used, label))

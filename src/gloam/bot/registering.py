@@ -1,4 +1,4 @@
-"""The slash commands as discord.py registers them. It wants a function for each, which is never called."""
+"""The slash commands as discord.py registers them. It needs a callback for each, though none is called."""
 
 from inspect import Parameter, Signature
 from typing import Any

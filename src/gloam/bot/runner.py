@@ -14,7 +14,7 @@ from gloam.engine.refusal import Refusal, printable
 if TYPE_CHECKING:
     from gloam.bot.client import Bot
 
-RETRY_SECONDS = 30  # when Discord cannot be reached, as on a laptop that is not yet online
+RETRY_SECONDS = 30  # when Discord cannot be reached, or another Gloam has the token
 OFF = "The bot is not connected."
 
 
@@ -64,7 +64,7 @@ class BotRunner:
             except Refusal as refusal:
                 if not stopped.is_set():
                     self.state, self.message = "failed", refusal.message.replace(token, "…")
-                if refusal.code != "unreachable":
+                if refusal.code not in ("unreachable", "busy"):
                     return
             stopped.wait(RETRY_SECONDS)
 
