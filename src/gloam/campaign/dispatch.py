@@ -9,7 +9,7 @@ from gloam.campaign.request import Action, Command, Request, T
 from gloam.campaign.transaction import Transaction
 from gloam.campaign.visibility import Visibility
 from gloam.engine.dice import ROLLED_MARK
-from gloam.engine.refusal import Message, Refusal, WayOut
+from gloam.engine.refusal import Disallowed, Message, Refusal, TooMuch, WayOut
 
 TRUST = ("viewer", "player", "gm")
 NOT_AT_TABLE = "Only a player whose character is in play may act for the table. Ask the GM."
@@ -62,7 +62,8 @@ def checked(tx: Transaction, command: Command, work: Callable[[], T]) -> T:
         check_role(tx.actor, command)
         return work()
     except Refusal as refusal:
-        tx.visibility.screen(refusal)
+        subject = refusal.subject if isinstance(refusal, Disallowed | TooMuch) else None
+        refusal.message = tx.visibility.reason(subject, refusal.text)
         refusal.revision = tx.revision
         raise
 

@@ -12,6 +12,7 @@ from gloam.campaign.play.chances import (
     by_name,
     chance_lines,
     chances_of,
+    chances_tonight,
     in_words,
     states_after,
     states_after_closing,
@@ -21,7 +22,7 @@ from gloam.campaign.play.world import Member
 from gloam.campaign.replies import Reply, Said
 from gloam.campaign.request import Request, Risk, Unconfirmed
 from gloam.campaign.transaction import Transaction
-from gloam.campaign.view.price import closing_risks, price_of, stages_ahead
+from gloam.campaign.view.price import closing_risks, price_of_deed
 from gloam.engine.turn import Fact
 from gloam.ledger.records import Telling
 
@@ -52,14 +53,20 @@ def _counted(
 
 
 def closing(tx: Transaction, member: Member) -> Reply:
-    stages = stages_ahead(tx.visibility, member, {tx.visibility.state(member): 1.0})
-    facts = [Said(None, "note", risk) for risk in closing_risks(tx.visibility, member)]
-    chances = by_name({member.id: stages} if stages else {}, tx.visibility.name)
+    view = tx.visibility.character(member)
+    facts = [Said(None, "note", risk) for risk in closing_risks(view)]
+    chances = by_name(_tonight(tx, {member.id: {view.state: 1.0}}), tx.visibility.name)
     return Reply(revision=tx.revision, lines=[*map(str, facts)], facts=facts, dry_run=True, chances=chances)
 
 
 def _shown(tx: Transaction, chances: Chances | None) -> Chances | None:
     return chances and {one: stages for one, stages in chances.items() if tx.visibility.sees_chances(one)}
+
+
+def _tonight(tx: Transaction, states: Mapping[int, States]) -> Chances:
+    """Each stage's chance after the closing roll, for those of whom the actor may have a figure."""
+    seen = (one for one in states if tx.world.member(one) and tx.visibility.sees_chances(one))
+    return {one: stages for one in seen if (stages := chances_tonight(tx.world, states[one]))}
 
 
 def _with_chances(
@@ -73,16 +80,14 @@ def _with_chances(
         ahead = {command.id: {world.get(command.id).state: 1.0}}
     if isinstance(deed, commands.Do):
         for member in map(world.get, deed.ids):
-            said = price_of(visibility, member, world.rules.moves[deed.move], deed.arguments, deed.others)
+            said = price_of_deed(visibility, visibility.character(member), deed)
             price.append(f"{member.name}: {said}" if said and deed.ids[1:] else said)
     if not all(map(visibility.sees_numbers, command.named())):
         # Trying moves out must not find the numbers that the table hides.
         reply, states, ahead = Reply(revision=tx.revision, dry_run=True), {}, {}
     tonight = chances = _shown(tx, chances_of(world.rules, states))
     if ahead and not isinstance(command, commands.End):
-        members = filter(None, map(world.member, ahead))
-        found = ((one.id, stages_ahead(visibility, one, ahead[one.id])) for one in members)
-        tonight = {character: stages for character, stages in found if stages}
+        tonight = _tonight(tx, ahead)
     return structs.replace(
         reply,
         chances=by_name(chances, visibility.name),

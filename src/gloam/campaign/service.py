@@ -213,8 +213,10 @@ class CampaignService:
             if writing and keep:
                 with self._upkeep.writing():
                     tx = Transaction(self._ledger, actor, progress)
-                    with self._upkeep.watching(tx, is_import=is_import):
-                        yield tx
+                    revision, clock = tx.revision, tx.world.clock
+                    yield tx
+                    if tx.revision != revision:
+                        self._upkeep.note_change(clock, tx.world.clock, is_import=is_import)
             else:
                 with self._ledger.transaction(writing=writing, keep=False):
                     yield Transaction(self._ledger, actor, progress)

@@ -1,4 +1,4 @@
-"""What goes with every write: making the file the campaign, and its automatic backups.
+"""What goes with every write: claiming the file as the campaign, and making its automatic backups.
 
 A change notes in its own transaction that a backup is due, so one that fails or is killed is made later.
 """
@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from gloam.campaign.transaction import Transaction
 from gloam.engine.clocks import Clock
 from gloam.ledger.claiming import claim
 from gloam.ledger.errors import FileError
@@ -16,7 +15,7 @@ from gloam.ledger.folder import note_revoked
 from gloam.ledger.paths import make_private
 
 _BEFORE_IMPORT = "before-import"
-_DAY = "backup-day"  # among the bindings, as are the others
+_DAY = "backup-day"  # the key of a binding, as `BACKUP_DUE` and the next one are
 _FAILED = f"{BACKUP_DUE}-failed"
 
 
@@ -48,20 +47,16 @@ class Upkeep:
         if due:
             self._back_up()
 
-    @contextmanager
-    def watching(self, tx: Transaction, *, is_import: bool = False) -> Iterator[None]:
-        """Records which backup the change inside makes due. An import was backed up beforehand."""
-        bindings, revision, before = self._ledger.bindings, tx.revision, tx.world.clock
-        yield
-        if tx.revision == revision:
-            return
-        due = bindings.get(BACKUP_DUE)
-        if is_new_day := bindings.get(_DAY) != (today := time.strftime("%Y-%m-%d")):
+    def note_change(self, before: Clock, after: Clock, *, is_import: bool) -> None:
+        """Records which backup a change makes due. An import was backed up beforehand."""
+        bindings, today = self._ledger.bindings, time.strftime("%Y-%m-%d")
+        stored = bindings.under("backup-")
+        due, is_new_day = stored.get(BACKUP_DUE), stored.get(_DAY) != today
+        if is_new_day:
             bindings.put(_DAY, today)
-        if is_import:
-            now_due = due and "day"
-        else:
-            now_due = _due(before, tx.world.clock, due or ("day" if is_new_day else None))
+        now_due = (
+            (due and "day") if is_import else _due(before, after, due or ("day" if is_new_day else None))
+        )
         if now_due and now_due != due:
             bindings.put(BACKUP_DUE, now_due)
 

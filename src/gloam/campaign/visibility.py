@@ -3,22 +3,42 @@
 from collections.abc import Iterable
 from typing import Any
 
-from msgspec import UNSET, structs
+from msgspec import UNSET, Struct, structs
 
 from gloam.campaign.actor import PLAYER_OF, Actor
 from gloam.campaign.play.roster import session_marks
 from gloam.campaign.play.world import Member, World
 from gloam.campaign.replies import Outcome, Rolled, Said
 from gloam.engine.dice import Face
-from gloam.engine.refusal import Disallowed, Message, Refusal, TooMuch, WayOut
+from gloam.engine.refusal import Message, WayOut
+from gloam.engine.ruleset import AnyRules
 from gloam.engine.turn import OTHER
 from gloam.engine.words import listing
 from gloam.ledger.file import Ledger
 from gloam.ledger.records import Line, Result, Telling
 
 
+class CharacterView(Struct, frozen=True):
+    """All that one actor's card and prices of a character depend on, so that those can be cached by it."""
+
+    rules: AnyRules
+    table: Any
+    in_session: bool
+    id: int
+    name: str
+    retired: bool
+    closing: bool  # their closing roll waits
+    state: Any  # as far as the actor may know it
+    veiled: tuple[str, ...]  # the fields that a secret `start` hides
+    is_gm: bool
+    mine: bool  # the actor plays this character
+    owned: bool  # the actor may act for them
+    sees_numbers: bool
+    sees_chances: bool
+
+
 class Visibility:
-    """One actor's view of the campaign as it is now. `then` is the point that a correction speaks of."""
+    """One actor's view of the campaign as it is now. In a correction, `then` is the state at its entry."""
 
     def __init__(self, actor: Actor, world: World, ledger: Ledger, then: World | None = None) -> None:
         self.actor = actor
@@ -75,14 +95,14 @@ class Visibility:
 
     def is_at_table(self) -> bool:
         """Whether the actor may move for the table, as a player may while their character is in play."""
-        members = (self.world.member(character) for character in self.actor.characters)
-        return self.is_gm or any(member and self.sees(member.id) and not member.retired for member in members)
+        own = filter(self.sees, self.actor.characters)
+        return self.is_gm or any(not self.world.get(character).retired for character in own)
 
     def sees_numbers(self, character: int) -> bool:
+        if self.is_gm:
+            return True
         shown = self.world.rules.settings.players_see
-        return self.is_gm or (
-            self.sees(character) if shown == "all" else shown == "own" and self.owns(character)
-        )
+        return self.sees(character) if shown == "all" else shown == "own" and self.owns(character)
 
     def sees_chances(self, character: int) -> bool:
         return self.is_gm or (self.world.rules.settings.player_odds and self.sees_numbers(character))
@@ -91,7 +111,7 @@ class Visibility:
         return [member for member in self.world.everyone() if self.sees(member.id)]
 
     def named(self, name: str) -> Member | None:
-        """Who has exactly this name. In a correction it may also be the name that they had then."""
+        """Finds a character by their whole name, or in a correction also by the name that they had then."""
         member = self.world.named(name)
         if self.then and not (member and self.then.member(member.id)) and (earlier := self.then.named(name)):
             member = self.world.member(earlier.id)
@@ -113,6 +133,25 @@ class Visibility:
     def state(self, member: Member) -> Any:
         unshown = session_marks(self.world.rules) if member.retired else self.veiled()
         return structs.replace(member.state, **unshown) if unshown else member.state
+
+    def character(self, member: Member) -> CharacterView:
+        world = self.world
+        return CharacterView(
+            rules=world.rules,
+            table=world.table,
+            in_session=world.clock.in_session,
+            id=member.id,
+            name=member.name,
+            retired=member.retired,
+            closing=bool(member.asked and member.closing),
+            state=self.state(member),
+            veiled=tuple(self.veiled()),
+            is_gm=self.is_gm,
+            mine=member.id in self.actor.characters,
+            owned=self.owns(member.id),
+            sees_numbers=self.sees_numbers(member.id),
+            sees_chances=self.sees_chances(member.id),
+        )
 
     def known_world(self) -> World:
         """The campaign without what a secret `start` hides from this actor, for a preview to run on."""
@@ -178,18 +217,14 @@ class Visibility:
         return outcomes
 
     def reason(self, character: int | None, reason: str) -> str:
-        """Why the rules refuse, which may quote numbers."""
+        """Words a refusal's reason for this actor, or replaces it if it could quote hidden numbers."""
         if character is not None and not self.sees_numbers(character):
             # A player is refused for another's sake when they aim a move at them.
             may_hear = self.owns(character) or any(move.actor for move in self.world.rules.moves.values())
             if not may_hear or any(map(str.isdigit, reason.removeprefix(f"{self.name(character)}: "))):
                 return "The rules do not allow that now, because of numbers that only the GM sees."
-        return self._in_context(character, reason)
-
-    def _in_context(self, character: int | None, message: str) -> Message:
-        """Under the rules' own labels, and with no offer to start a game session that is under way."""
-        parts = self.world.rules.labelled(message).parts
-        if self.world.clock.in_session:
+        parts = self.world.rules.labelled(reason).parts
+        if self.world.clock.in_session:  # so `start` is no way out now
             later = "the start of a game session"
             parts = tuple(later if isinstance(p, WayOut) and p.verb == "start" else p for p in parts)
         if character is not None and self.world.rules.settings.play == "posts":
@@ -200,7 +235,3 @@ class Visibility:
                 for p in parts
             )
         return Message(*parts)
-
-    def screen(self, refusal: Refusal) -> None:
-        subject = refusal.subject if isinstance(refusal, Disallowed | TooMuch) else None
-        refusal.message = self.reason(subject, refusal.text)

@@ -144,5 +144,5 @@ def check_playable(ledger: Ledger) -> None:
         raise ValueError("entries are missing")
     World(Snapshot(origin_cells(ledger.cells)))
     tx = Transaction(ledger, HOST)
-    standing(tx)
+    standing(tx, waiting=True)
     proposals(tx)

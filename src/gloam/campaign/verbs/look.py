@@ -9,14 +9,13 @@ from gloam.campaign.actor import Forbidden
 from gloam.campaign.names import Resolver, find_member, is_table
 from gloam.campaign.play import commands
 from gloam.campaign.recording import Playable
-from gloam.campaign.replies import Log, Moves, RulesInForce, Standing
+from gloam.campaign.replies import Moves, RulesInForce, Standing
 from gloam.campaign.request import ANY, CHANGING, Command, Query, Words, verb
 from gloam.campaign.shown import Shown, check_shown
 from gloam.campaign.story_replies import Story
 from gloam.campaign.transaction import Transaction
 from gloam.campaign.view.declarations import moves, rules_in_force
-from gloam.campaign.view.log import log
-from gloam.campaign.view.search import Search
+from gloam.campaign.view.log import LogQuery
 from gloam.campaign.view.standing import standing
 from gloam.campaign.view.story import story_of
 from gloam.engine.lines import read_settings
@@ -36,7 +35,7 @@ class Show(Query[Standing], frozen=True):
     def run(self, tx: Transaction) -> Standing:
         name = self.name
         members = None if name is None else [] if is_table(name) else [find_member(tx.visibility, name)]
-        return standing(tx, members, counts=True)
+        return standing(tx, members, waiting=True)
 
 
 @verb(SECTION, "moves [NAME|table]", words=(0, 1), options=(), least="player")
@@ -59,36 +58,10 @@ NARROWING = ("all", "session", "month", "last", "before", "entry", "search", "mo
 
 
 @verb(SECTION, "log [NAME]", words=(0, 1), options=NARROWING, least="viewer")
-class ReadLog(Query[Log], frozen=True):
+class ReadLog(LogQuery, frozen=True):
     """Tell the story so far, with its working."""
 
     examples = ("log", "log Kira", "log --session 2", "log --search speeder", "log Dax --move theft")
-    name: str | None = None
-    all: bool = False
-    session: int | None = None
-    last: int | None = None
-    before: int | None = None
-    entry: int | None = None
-    search: str | None = None
-    move: str | None = None
-    month: int | None = None
-
-    def run(self, tx: Transaction) -> Log:
-        if self.all and not tx.actor.is_gm:
-            raise Forbidden("Only the GM may see what was undone, voided or replaced.")
-        character = None if self.name is None else find_member(tx.visibility, self.name).id
-        search = Search(tx, self.search, self.move) if self.search or self.move else None
-        return log(
-            tx,
-            character,
-            self.session,
-            self.last,
-            self.before,
-            self.entry,
-            undone=self.all,
-            search=search,
-            month=self.month,
-        )
 
 
 @verb(SECTION, "story NAME", words=(1, 1), options=(), least="viewer")

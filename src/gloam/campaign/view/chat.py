@@ -15,7 +15,7 @@ from gloam.campaign.view.declarations import moves
 from gloam.campaign.view.log import told_to
 from gloam.campaign.view.sessions import previously
 from gloam.campaign.view.standing import standing
-from gloam.campaign.view.waiting import as_waiting, waiting_for
+from gloam.campaign.view.waiting import asked_by_rules, waiting_for
 from gloam.ledger.records import Entry, Line
 
 MOST_READ = 500  # entries, so that a long script holds no lock here
@@ -87,7 +87,7 @@ class ReadAsked(Query[list[tuple[int, Standing]]], frozen=True):
         found: list[tuple[int, Standing]] = []
         for user, own in self.players.items():
             for member in (one for one in map(tx.world.member, own) if one and one.asked):
-                shown = standing(tx.seen_by(player_of(member.id)), [member], counts=True)
+                shown = standing(tx.seen_by(player_of(member.id)), [member], waiting=True)
                 put = {asked.entry for asked in member.asked if asked.kind != "roll"}
                 found += (
                     (user, structs.replace(shown, waiting=[one])) for one in shown.waiting if one.entry in put
@@ -154,15 +154,11 @@ def _panel(tx: Transaction, entries: list[Entry], *, public: bool = True) -> Pan
     )
     names += (question.who for question in waiting_for(tx, asked))
     touched = [*filter(None, map(tx.world.named, dict.fromkeys(names)))]
-    shown = standing(tx, touched, counts=True)
+    shown = standing(tx, touched, waiting=not public)
     if public:
         # Where the channel sees a character's numbers it has no other view, so their choice is put there.
-        choices = (
-            (one, tx.world.rules.pending(one.state)) for one in touched if visibility.sees_numbers(one.id)
-        )
-        shown = structs.replace(
-            shown, waiting=[as_waiting(tx, one, None, asked) for one, asked in choices if asked]
-        )
+        choices = (asked_by_rules(view) for view in map(visibility.character, touched) if view.sees_numbers)
+        shown = structs.replace(shown, waiting=[*filter(None, choices)])
     return Panel(
         shown,
         any(change.key == TABLE for one in entries for change in one.telling.changes),

@@ -87,7 +87,7 @@ def _option(visibility: Visibility, member: Member | None, move: Move, party: li
         else any(rules.is_offered(one.state, move) for one in party) or not party,
         move.rare,
         move.usual,
-        price_of(visibility, member, move, {}) if member and makes_it and not why_not else "",
+        price_of(visibility.character(member), move, {}) if member and makes_it and not why_not else "",
     )
 
 
@@ -140,7 +140,7 @@ class ReadPrices(Query[list[str]], frozen=True):
         is_one = len(self.who) == 1 and not means_table(self.who) and not tx.actor.is_gm
         member = find_member(visibility, self.who[0]) if is_one else None
         return [
-            price_of(visibility, member, move, given)
+            price_of(visibility.character(member), move, given)
             if (move := rules.moves.get(name)) and member and _is_own_move(visibility, member, move)
             else ""
             for name, given in self.moves

@@ -7,7 +7,7 @@ from msgspec import Struct
 from gloam.campaign.replies import Told
 from gloam.campaign.request import Query
 from gloam.campaign.transaction import Transaction
-from gloam.campaign.view.log import change_summary, log
+from gloam.campaign.view.log import LogQuery, change_summary
 from gloam.campaign.view.price import is_the_fall
 from gloam.campaign.view.standing import card_of
 from gloam.campaign.view.waiting import questions_of
@@ -44,7 +44,7 @@ class ReadHeader(Query[Header], frozen=True):
     least = "viewer"
 
     def run(self, tx: Transaction) -> Header:
-        return header(tx, log(tx, last=LATEST).entries[::-1])
+        return header(tx, LogQuery(last=LATEST).run(tx).entries[::-1])
 
 
 def header(tx: Transaction, latest: list[Told]) -> Header:
@@ -85,7 +85,7 @@ def _events(tx: Transaction, latest: list[Told]) -> Iterator[StageEvent]:
             deed = f"becomes {new.name}"
         else:
             continue
-        card = card_of(visibility, member)
-        announced = rules.announced_effects(visibility.state(member)) if card.stage == new.name else []
+        card = card_of(view := visibility.character(member))
+        announced = rules.announced_effects(view.state) if card.stage == new.name else []
         effects = [effect for effect in card.effects if effect in announced]
         yield StageEvent(told.entry, member.id, f"{result.name} {deed}", new, effects)

@@ -3,59 +3,61 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from msgspec import UNSET, structs
+from msgspec import UNSET, UnsetType, structs
 
-from gloam.campaign.actor import player_of
-from gloam.campaign.names import logged_line, summary_of
+from gloam.campaign.actor import Forbidden, player_of
+from gloam.campaign.names import find_member, logged_line, summary_of
 from gloam.campaign.play import commands
 from gloam.campaign.replies import Log, Told
+from gloam.campaign.request import Query
 from gloam.campaign.transaction import Transaction
 from gloam.campaign.view.search import Search
-from gloam.campaign.view.timeline import Timeline, heading_of
+from gloam.campaign.view.timeline import LAST_PLACE, Timeline, heading_of
 from gloam.campaign.visibility import Visibility
 from gloam.engine.words import counted
 from gloam.ledger.records import Entry, Telling
 
 
-def told_to(visibility: Visibility, entry: Entry, telling: Telling | None = None) -> Told | None:
-    """An entry, or an earlier telling of it. None if the viewer may see nothing of it."""
-    status = "replaced" if telling else entry.status
-    telling = telling or entry.telling
+def told_to(visibility: Visibility, entry: Entry, month: int | UnsetType = UNSET) -> Told | None:
+    """An entry as the log shows it. None if the viewer may see nothing of it."""
+    telling = entry.telling
     visibility = visibility.of_entry(telling)
     facts = visibility.facts(telling.lines)
-    if not visibility.is_gm and (status != "live" or not facts or not visibility.knows_of(telling)):
+    if not visibility.is_gm and (entry.status != "live" or not facts or not visibility.knows_of(telling)):
         return None
     command = commands.loaded(telling.command)
     # Other commands can hold an old name, a file's name or a field that is hidden.
-    open_book = isinstance(command, commands.Do | commands.End | commands.Next | commands.Note) and all(
-        map(visibility.sees_numbers, telling.named)
+    shows_command = visibility.is_gm or (
+        isinstance(command, commands.Do | commands.End | commands.Next | commands.Note)
+        and all(map(visibility.sees_numbers, telling.named))
     )
     once_npcs = filter(None, map(visibility.world.member, telling.hidden if visibility.is_gm else ()))
     return Told(
-        entry.number,
-        entry.stamp.at,
-        visibility.author(entry.stamp.author, telling.by_player),
-        entry.stamp.link,
-        telling.session,
-        status,
-        command.words(visibility.name)[0],
-        logged_line(visibility, telling) if visibility.is_gm or open_book else None,
-        visibility.note(telling),
-        telling.is_secret,
-        telling.corrected_by,
-        visibility.dice(telling.dice),
-        [str(fact) for fact in facts],
-        facts,
-        visibility.outcomes(telling.results),
-        [member.name for member in once_npcs if not member.state.npc] or UNSET,
-        _shown_to(visibility, telling) or UNSET,
-        (visibility.is_gm and telling.note_hidden) or UNSET,
-        telling.date or None,
+        entry=entry.number,
+        at=entry.stamp.at,
+        author=visibility.author(entry.stamp.author, telling.by_player),
+        link=entry.stamp.link,
+        session=telling.session,
+        status=entry.status,
+        verb=command.words(str)[0],
+        command=logged_line(visibility, telling) if shows_command else None,
+        note=visibility.note(telling),
+        secret=telling.is_secret,
+        corrected_by=telling.corrected_by,
+        dice=visibility.dice(telling.dice),
+        lines=[*map(str, facts)],
+        facts=facts,
+        results=visibility.outcomes(telling.results),
+        hidden=[member.name for member in once_npcs if not member.state.npc] or UNSET,
+        shown_to=(visibility.is_gm and telling.is_secret and _shown_to(visibility, telling)) or UNSET,
+        note_hidden=(visibility.is_gm and telling.note_hidden) or UNSET,
+        date=telling.date or None,
+        month=month,
     )
 
 
 def change_summary(tx: Transaction, last: Entry) -> str:
-    """The whole of the change that ended with this entry, as one `undo` takes it back."""
+    """Sums up the change that ended with this entry, all of which one `undo` takes back."""
     said, first = summary_of(tx.visibility, last.telling), last.telling.made_with
     if not first:
         return said
@@ -71,78 +73,77 @@ def _adds(entry: Entry) -> bool:
 
 
 def _shown_to(visibility: Visibility, telling: Telling) -> list[str]:
-    """For the GM: those whose players see some of a secret, which an NPC's part in it can prevent."""
-    ids = telling.shown_to if visibility.is_gm and telling.is_secret else ()
-    views = {one: visibility.of_actor(player_of(one)).of_entry(telling) for one in ids}
-    return [
-        visibility.name(one)
-        for one, view in views.items()
-        if view.knows_of(telling) and view.facts(telling.lines)
-    ]
+    """The names of those whose players see some of a secret, which an NPC's part in it can prevent."""
+    views = {one: visibility.of_actor(player_of(one)).of_entry(telling) for one in telling.shown_to}
+    seeing = (one for one, view in views.items() if view.knows_of(telling) and view.facts(telling.lines))
+    return [*map(visibility.name, seeing)]
 
 
-def log(
-    tx: Transaction,
-    character: int | None = None,
-    session: int | None = None,
-    last: int | None = None,
-    before: int | None = None,
-    entry: int | None = None,
-    *,
-    undone: bool = False,
-    search: Search | None = None,
-    month: int | None = None,
-) -> Log:
-    story, timeline = tx.ledger.story, Timeline(tx)
-    first, end = (None, None) if month is None else Timeline(tx, by_month=True).places(month)
-    if entry is not None:
-        entries: Iterable[Entry] = filter(None, [story.entry(entry)])
-    else:
-        start, about = None if before is None else tx.entry(before).place - 1, None if undone else character
-        start = start if end is None else min(end, end if start is None else start)
-        sieve = search.may_match if search and not undone else None
-        entries = story.entries(
-            start=start,
-            backwards=True,
-            live=not undone,
-            character=about,
-            session=session,
-            until=first,
-            sieve=sieve,
+class LogQuery(Query[Log], frozen=True):
+    """The entries that the actor may see, narrowed by the options of `log`."""
+
+    name: str | None = None
+    all: bool = False
+    session: int | None = None
+    last: int | None = None
+    before: int | None = None
+    entry: int | None = None
+    search: str | None = None
+    move: str | None = None
+    month: int | None = None
+
+    def run(self, tx: Transaction) -> Log:
+        if self.all and not tx.actor.is_gm:
+            raise Forbidden("Only the GM may see what was undone, voided or replaced.")
+        timeline = Timeline(tx)
+        newest_first = self._tell(tx, timeline)
+        page = list(islice(newest_first, self.last or None))
+        months = sorted({told.month or 1 for told in page}) if timeline.by_month else ()
+        return Log(
+            revision=tx.revision,
+            entries=page[::-1],
+            more=next(newest_first, None) is not None,
+            sessions=[heading_of(tx, session) for session in sorted({told.session for told in page})],
+            months=[*map(timeline.heading, months)],
         )
-    newest_first = _tell(timeline, entries, character, search, replaced=undone)
-    page = list(islice(newest_first, last or None))
-    headings = [heading_of(tx, session) for session in sorted({told.session for told in page})]
-    months = [
-        timeline.heading(month) for month in sorted({told.month or 1 for told in page}) if timeline.by_month
-    ]
-    more = next(newest_first, None) is not None
-    return Log(revision=tx.revision, entries=page[::-1], more=more, sessions=headings, months=months)
+
+    def _tell(self, tx: Transaction, timeline: Timeline) -> Iterator[Told]:
+        character = None if self.name is None else find_member(tx.visibility, self.name).id
+        search = Search(tx, self.search, self.move) if self.search or self.move else None
+        for entry in self._entries(tx, character, search):
+            for one in (entry, *_replaced(tx, entry)) if self.all else (entry,):
+                is_about = character is None or character in one.telling.characters()
+                told = is_about and told_to(tx.visibility, one, timeline.month_of(entry))
+                if told and (search is None or search.matches(told, one.telling)):
+                    yield told if one is entry else structs.replace(told, status="replaced")
+
+    def _entries(self, tx: Transaction, character: int | None, search: Search | None) -> Iterable[Entry]:
+        first, last = (
+            (None, LAST_PLACE) if self.month is None else Timeline(tx, by_month=True).places(self.month)
+        )
+        if self.entry is not None:
+            return filter(None, [tx.ledger.story.entry(self.entry)])
+        # The file narrows by an entry's present telling, and `all` also shows the earlier ones.
+        return tx.ledger.story.entries(
+            start=last if self.before is None else min(last, tx.entry(self.before).place - 1),
+            backwards=True,
+            live=not self.all,
+            character=None if self.all else character,
+            session=self.session,
+            until=first,
+            sieve=search.may_match if search and not self.all else None,
+            first_page=min(self.last + 1, 200) if self.last else 200,
+        )
+
+
+def _replaced(tx: Transaction, entry: Entry) -> Iterator[Entry]:
+    """The entry with each earlier telling that reads differently or had another command, newest first."""
+    seen = {_wording(entry.telling)}
+    for earlier in reversed(tx.ledger.story.other_tellings(entry)):
+        if _wording(earlier) not in seen or earlier.corrected_by != entry.telling.corrected_by:
+            seen.add(_wording(earlier))
+            yield structs.replace(entry, telling=earlier)
 
 
 def _wording(telling: Telling) -> tuple[object, ...]:
     return tuple((line.subject, line.lead, line.text, line.other) for line in telling.lines)
-
-
-def _tell(
-    timeline: Timeline,
-    entries: Iterable[Entry],
-    character: int | None,
-    search: Search | None,
-    *,
-    replaced: bool,
-) -> Iterator[Told]:
-    tx = timeline.tx
-    for entry in entries:
-        tellings: list[Telling | None] = [None]
-        if replaced:
-            seen = {_wording(entry.telling)}
-            for earlier in reversed(tx.ledger.story.other_tellings(entry)):
-                if _wording(earlier) not in seen or earlier.corrected_by != entry.telling.corrected_by:
-                    seen.add(_wording(earlier))
-                    tellings.append(earlier)
-        for telling in tellings:
-            about = character is None or character in (telling or entry.telling).characters()
-            told = told_to(tx.visibility, entry, telling) if about else None
-            if told and (search is None or search.matches(told, telling or entry.telling)):
-                yield structs.replace(told, month=timeline.month_of(entry))

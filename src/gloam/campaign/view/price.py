@@ -1,4 +1,4 @@
-"""What a move would cost a character and do to their night, worked out from what the actor may know."""
+"""What a move would cost a character and put at risk, worked out from what the actor may know."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,7 +9,6 @@ from gloam.campaign.play import commands
 from gloam.campaign.play.chances import (
     CERTAIN,
     States,
-    chances_tonight,
     followed,
     in_words,
     stage_chances,
@@ -17,8 +16,7 @@ from gloam.campaign.play.chances import (
     tallied,
 )
 from gloam.campaign.play.perform import try_out
-from gloam.campaign.play.world import Member, World
-from gloam.campaign.visibility import Visibility
+from gloam.campaign.visibility import CharacterView, Visibility
 from gloam.engine.kinds import Other
 from gloam.engine.moves import Move
 from gloam.engine.refusal import Refusal
@@ -36,43 +34,39 @@ class Danger(NamedTuple):
 
 
 def price_of(
-    visibility: Visibility,
-    member: Member,
-    move: Move,
-    given: Mapping[str, Any],
-    others: Mapping[str, int] = {},
+    view: CharacterView, move: Move, given: Mapping[str, Any], others: Mapping[str, CharacterView] = {}
 ) -> str:
     """Such as "2 Conflict. Your chance of falling tonight goes from none to 2 in 10", or empty."""
-    world, rules, me = visibility.world, visibility.world.rules, visibility.state(member)
+    rules, me = view.rules, view.state
     try:
-        named = {
-            key: Other(one, visibility.state(world.get(one)))
-            for key, one in others.items()
-            if world.member(one)
-        }
-        arguments = move.bind({**given, **named})
+        arguments = move.bind({**given, **{key: Other(one.id, one.state) for key, one in others.items()}})
     except Refusal:
         return ""
-    make = partial(_states_after, rules, world.table, move.name, tuple(arguments.items()))
-    states = make(me) if all(map(visibility.sees_numbers, (member.id, *others.values()))) else None
+    make = partial(_states_after, rules, view.table, move.name, tuple(arguments.items()))
+    states = make(me) if all(one.sees_numbers for one in (view, *others.values())) else None
     if (cost := rules.cost(me, move, arguments)) is None:
         cost = _counted_cost(rules, me, states) if states else move.worth
     # A closing roll that waits is made before the move.
-    before = states_at_end(rules, world.table, me) if member.closing else {me: 1.0}
+    before = states_at_end(rules, view.table, me) if view.closing else {me: 1.0}
     after = followed(before, make) if states else None
-    risks = _risks(visibility, member, before, after, ends=world.clock.in_session, unchanged=bool(cost))
+    risks = _risks(view, before, after, ends=view.in_session, unchanged=bool(cost))
     return " ".join([*([f"{sentence(cost)}."] if cost else []), *risks])
 
 
-def price_of_offer(visibility: Visibility, member: Member, deed: commands.Do) -> str:
-    """Or why it cannot be accepted, since much can change while an offer waits."""
-    world = visibility.world
+def price_of_deed(visibility: Visibility, view: CharacterView, deed: commands.Do) -> str:
+    named = {key: visibility.world.member(other) for key, other in deed.others.items()}
+    others = {key: visibility.character(member) for key, member in named.items() if member}
+    return price_of(view, view.rules.moves[deed.move], deed.arguments, others)
+
+
+def price_of_offer(visibility: Visibility, view: CharacterView, deed: commands.Do) -> str:
+    """Gives the price, or why the offer cannot be accepted now, since much can change while it waits."""
     try:
-        try_out(world, visibility.state(member), deed)
+        try_out(visibility.world, view.state, deed)
     except Refusal as refusal:
-        if deed.move not in world.rules.moves or all(map(visibility.sees_numbers, deed.named())):
+        if deed.move not in view.rules.moves or all(map(visibility.sees_numbers, deed.named())):
             return f"Not possible now: {in_plain_words(refusal.text).partition('. ')[0].rstrip('.')}."
-    return price_of(visibility, member, world.rules.moves[deed.move], deed.arguments, deed.others)
+    return price_of_deed(visibility, view, deed)
 
 
 @lru_cache(maxsize=1024)
@@ -94,15 +88,10 @@ def _counted_cost(rules: AnyRules, me: Any, states: States) -> str:
     return listing(parts)
 
 
-def stages_ahead(visibility: Visibility, member: Member, states: States) -> dict[str, float] | None:
-    """Once the closing roll is made. None where the actor is to have no figure."""
-    return chances_tonight(visibility.world, states) if visibility.sees_chances(member.id) else None
-
-
-def _dangers(world: World, me: Any, states: States | None, *, ends: bool) -> dict[Danger, float] | None:
-    """For one who is `me` now and would be in these states, darkest first. None if it cannot be counted."""
-    rules, at_end = world.rules, partial(states_at_end, world.rules, world.table)
-    if not (states and (ended := followed(states, at_end) if ends else states)):
+def _dangers(view: CharacterView, states: States | None, *, ends: bool) -> dict[Danger, float] | None:
+    """Each danger's chance from these states, darkest first. None if it is hidden or cannot be counted."""
+    rules, at_end = view.rules, partial(states_at_end, view.rules, view.table)
+    if not (view.sees_chances and states and (ended := followed(states, at_end) if ends else states)):
         return None
     setbacks: dict[Danger, float] = {}
     for state, chance in states.items() if ends else ():
@@ -119,7 +108,7 @@ def _dangers(world: World, me: Any, states: States | None, *, ends: bool) -> dic
         words = (
             ("falls", "falling") if is_the_fall(rules, stage) else (f"becomes {stage}", f"becoming {stage}")
         )
-        if stage == rules.stage(me):
+        if stage == rules.stage(view.state):
             is_lighter = True
         elif is_lighter and setbacks:  # beside a loss, a stage that merely lapses would read as good news
             break
@@ -131,51 +120,35 @@ def _dangers(world: World, me: Any, states: States | None, *, ends: bool) -> dic
 
 
 def _risks(
-    visibility: Visibility,
-    member: Member,
-    before: States | None,
-    after: States | None,
-    *,
-    ends: bool,
-    unchanged: bool = True,
+    view: CharacterView, before: States | None, after: States | None, *, ends: bool, unchanged: bool = True
 ) -> list[str]:
     """A sentence on each danger that a move makes more or less likely, and with `unchanged` on the rest."""
-    if not (after and visibility.sees_chances(member.id)):
-        return []
-    world, me = visibility.world, visibility.state(member)
-    without, made = (_dangers(world, me, states, ends=ends) for states in (before, after))
+    without, made = (_dangers(view, states, ends=ends) for states in (before, after))
     if without is None or made is None:
         return []
-    whose, said = "Your" if member.id in visibility.actor.characters else f"{member.name}'s", []
+    whose, said = "Your" if view.mine else f"{view.name}'s", []
     for danger in made | without:
         old, new = (_spelled(chances.get(danger, 0.0)) for chances in (without, made))
-        when = " at once" if danger.passes else " tonight" if world.clock.in_session else ""
+        when = " at once" if danger.passes else " tonight" if view.in_session else ""
         change = f"is {new}" if old == new else f"goes from {old} to {new}"
         if unchanged or old != new:
             said.append(f"{whose} chance of {danger.doing}{when} {change}.")
     return said
 
 
-def closing_risks(visibility: Visibility, member: Member) -> list[str]:
-    """What stands beside a closing roll that waits."""
-    now = {visibility.state(member): 1.0}
-    return _risks(visibility, member, now, now, ends=True)
+def closing_risks(view: CharacterView) -> list[str]:
+    """The sentences that stand beside a closing roll that waits."""
+    return _risks(view, {view.state: 1.0}, {view.state: 1.0}, ends=True)
 
 
-def risks_tonight(visibility: Visibility, member: Member) -> list[str]:
+def risks_tonight(view: CharacterView) -> list[str]:
     """What ending the game session now could do to a character."""
-    me = visibility.state(member)
-    dangers = (
-        _dangers(visibility.world, me, {me: 1.0}, ends=True) if visibility.sees_chances(member.id) else {}
-    )
-    return [
-        f"{sentence(_spelled(chance))} that {member.name} {danger.does} tonight"
-        for danger, chance in (dangers or {}).items()
-    ]
+    dangers = _dangers(view, {view.state: 1.0}, ends=True) or {}
+    return [f"{sentence(_spelled(dangers[one]))} that {view.name} {one.does} tonight" for one in dangers]
 
 
 def is_the_fall(rules: AnyRules, stage: str) -> bool:
-    """Where several stages are dark, each goes by its own name."""
+    """Whether it is the only dark stage. Where there are several, each goes by its own name."""
     return [one.name for one in rules.stages if one.shade == "dark"] == [stage]
 
 

@@ -87,6 +87,8 @@ def proposals(tx: Transaction, most_settled: int = 200) -> Proposals:
 
 
 def proposed(tx: Transaction) -> list[Waiting]:
+    """Players' proposals as questions for the GM."""
+    listed = tx.ledger.proposals.open().items() if tx.actor.is_gm else ()
     return [
         Waiting(
             one.words[0],
@@ -97,6 +99,6 @@ def proposed(tx: Transaction) -> list[Waiting]:
             ],
             proposal=one.number,
         )
-        for one in (proposals(tx, 0).proposals if tx.actor.is_gm else ())
+        for one in (as_proposal(tx, number, "open", stored) for number, stored in listed)
         if not one.prepared
     ]

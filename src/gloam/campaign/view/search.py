@@ -10,6 +10,8 @@ from gloam.ledger.records import Telling
 
 KINDS = [str(kind.__struct_config__.tag) for kind in get_args(commands.Played)]
 _STATE = b'"results":['  # what follows in a stored telling is numbers, and no wording
+_LOWER = bytes(range(256)).lower()
+_SIGNS = "→−·’“”".encode()  # without these bytes, most wording is ASCII
 
 
 def _plain(text: str) -> str:
@@ -40,8 +42,11 @@ class Search:
             return False
         if not self._piece or (self._named and not self._named.isdisjoint(who.split(","))):
             return True
-        wording = body.partition(_STATE)[0].decode(errors="replace").casefold()
-        return self._piece in (wording if self._piece.isascii() else fold(wording))
+        wording = body.partition(_STATE)[0]
+        if self._piece.isascii() and (plain := wording.translate(_LOWER, _SIGNS)).isascii():
+            return self._piece in plain.decode()  # several times faster than `casefold`
+        text = wording.decode(errors="replace").casefold()
+        return self._piece in (text if self._piece.isascii() else fold(text))
 
     def matches(self, told: Told, telling: Telling) -> bool:
         if self.kind and told.verb != self.kind:

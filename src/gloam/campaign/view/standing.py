@@ -1,6 +1,7 @@
 """Where the campaign and its characters stand, and the path by which a character got there."""
 
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -9,14 +10,14 @@ from msgspec import DecodeError, Struct, structs
 from gloam.campaign.actor import AUDIENCE, player_of
 from gloam.campaign.names import find_member
 from gloam.campaign.play.differences import clocks_in_use, in_words, table_sheet
-from gloam.campaign.play.world import TABLE, Member
+from gloam.campaign.play.world import Member
 from gloam.campaign.replies import Card, ChartRow, PartyChart, Pending, Prompt, Standing
 from gloam.campaign.request import Query, T
 from gloam.campaign.transaction import Transaction
 from gloam.campaign.view.proposals import proposed
 from gloam.campaign.view.timeline import Timeline
 from gloam.campaign.view.waiting import waiting_for
-from gloam.campaign.visibility import Visibility
+from gloam.campaign.visibility import CharacterView
 from gloam.engine.clocks import Clock
 from gloam.engine.display import Meter
 from gloam.engine.kinds import spelled
@@ -26,33 +27,41 @@ from gloam.engine.ruleset import AnyRules
 from gloam.engine.state import groups_of, player_name
 
 
-def standing(tx: Transaction, members: list[Member] | None = None, *, counts: bool = False) -> Standing:
-    visibility, world, retired, whole = tx.visibility, tx.world, [], members is None
+def standing(tx: Transaction, members: list[Member] | None = None, *, waiting: bool = False) -> Standing:
+    """The table with these characters, or by default everyone in play. `waiting` adds their questions."""
+    visibility, world, rules, retired = tx.visibility, tx.world, tx.world.rules, []
     charts = [] if members else _charts(tx)
+    proposals = proposed(tx) if waiting and members is None else []
     if members is None:
         everyone = visibility.everyone()
         members = [member for member in everyone if not member.retired]
         retired = [member.name for member in everyone if member.retired]
-    fields = {member.name: _fields(visibility, member) for member in members}
+    table, characters, cards = table_sheet(world), {}, []
+    for name in rules.unkept():
+        table.pop(name, None)
+    for member in members:
+        fields, card = _in_full(visibility.character(member))
+        characters[member.name] = {"id": member.id} | fields
+        cards.append(card)
     return Standing(
         revision=tx.revision,
         rules=world.book.name,
-        title=world.rules.title,
-        stages=list(world.rules.stages),
-        table={name: value for name, value in table_sheet(world).items() if name not in world.rules.unkept()},
-        piles=world.rules.piles(world.get(TABLE)),
-        characters={one.name: {"id": one.id} | fields[one.name] for one in members},
-        cards=[_in_full(world.rules, card_of(visibility, one), fields[one.name]) for one in members],
+        title=rules.title,
+        stages=list(rules.stages),
+        table=table,
+        piles=rules.piles(world.table),
+        characters=characters,
+        cards=cards,
         retired=retired,
         charts=charts,
-        waiting=waiting_for(tx, members, counts=counts) + (proposed(tx) if whole else []),
+        waiting=waiting_for(tx, members) + proposals if waiting else [],
         clocks=clocks_in_use(world),
-        by_post=world.rules.settings.play == "posts",
+        by_post=rules.settings.play == "posts",
     )
 
 
 class ReadStanding(Query[Standing], frozen=True):
-    """As `show`, for what draws no question and so need not price each count of its answers."""
+    """The reply to `show`, but without the questions that wait."""
 
     least = "viewer"
 
@@ -60,13 +69,16 @@ class ReadStanding(Query[Standing], frozen=True):
         return standing(tx)
 
 
-def _in_full(rules: AnyRules, card: Card, fields: dict[str, Any]) -> Card:
+@lru_cache(maxsize=1024)  # most changes leave most characters as they were
+def _in_full(view: CharacterView) -> tuple[dict[str, Any], Card]:
+    """A character's fields, and their card with its `particulars`."""
+    rules, fields, card = view.rules, _fields(view), card_of(view)
     told = {"stage", "npc", "absent", "retired", *card.counters, *rules.in_effects}
     told |= {name for name, param in rules.fields.items() if param.default is True}
     held = (name for name, one in fields.items() if (any(one.values()) if isinstance(one, dict) else one))
-    rest = (name for name in held if name not in told and card.called(name))
+    rest = (name for name in held if card.stage and name not in told and card.called(name))
     particulars = {rules.called(name): in_words(rules.fields, name, fields[name]) for name in rest}
-    return structs.replace(card, particulars=particulars) if card.stage else card
+    return fields, structs.replace(card, particulars=particulars)
 
 
 def _charts(tx: Transaction) -> list[PartyChart]:
@@ -84,23 +96,16 @@ def _charts(tx: Transaction) -> list[PartyChart]:
     ]
 
 
-def _fields(visibility: Visibility, member: Member) -> dict[str, Any]:
-    rules, me = visibility.world.rules, visibility.state(member)
-    if not visibility.sees_numbers(member.id):
-        own = visibility.owns(member.id)
-        kinds = ((name, one.kind) for name, one in rules.fields.items())
-        seen = {
-            name: kind.plain(getattr(me, name)) for name, kind in kinds if kind.public or (own and kind.own)
-        }
-        return {
-            "stage": rules.stage(me),
-            "npc": me.npc,
-            "absent": me.absent,
-            "retired": member.retired,
-        } | seen
-    veiled = visibility.veiled()
-    shown = {field: value for field, value in rules.sheet(me).items() if field not in veiled}
-    return shown | {"retired": member.retired}
+def _fields(view: CharacterView) -> dict[str, Any]:
+    rules, me = view.rules, view.state
+    if view.sees_numbers:
+        shown = {field: value for field, value in rules.sheet(me).items() if field not in view.veiled}
+        return shown | {"retired": view.retired}
+    return {"stage": rules.stage(me), "npc": me.npc, "absent": me.absent, "retired": view.retired} | {
+        name: param.kind.plain(getattr(me, name))
+        for name, param in rules.fields.items()
+        if param.kind.public or (view.owned and param.kind.own)
+    }
 
 
 def _has_moves(rules: AnyRules, me: Any) -> bool:
@@ -117,24 +122,24 @@ def as_pending(question: Question | None) -> Pending | None:
     return Pending(question.text, *given[0][:2], tuple(spelled(value) for _, _, value in given))
 
 
-def card_of(visibility: Visibility, member: Member) -> Card:
-    rules, me = visibility.world.rules, visibility.state(member)
+def card_of(view: CharacterView) -> Card:
+    rules, me = view.rules, view.state
     stage = rules.stage(me)
     card = Card(
-        member.name,
+        view.name,
         stage,
         next((known.shade for known in rules.stages if known.name == stage), None),
         me.npc,
         me.absent,
-        member.retired,
-        mine=member.id in visibility.actor.characters,
-        id=member.id,
+        view.retired,
+        mine=view.mine,
+        id=view.id,
         groups=groups_of(me),
         player=player_name(me),
-        pending=as_pending(rules.pending(me)) if visibility.owns(member.id) and not member.retired else None,
-        has_moves=bool(stage) or (visibility.owns(member.id) and _has_moves(rules, me)),
+        pending=as_pending(rules.pending(me)) if view.owned and not view.retired else None,
+        has_moves=bool(stage) or (view.owned and _has_moves(rules, me)),
     )
-    if not visibility.sees_numbers(member.id):
+    if not view.sees_numbers:
         return structs.replace(card, effects=rules.own_effects(me)) if card.mine else card
     values = {name: getattr(me, name) for name in rules.counters(me) if stage}
     meter = rules.meter(me)
@@ -145,15 +150,15 @@ def card_of(visibility: Visibility, member: Member) -> Card:
         counters={name: value for name, value in values.items() if value is not None},
         metered=rules.score_name if meter and values.get(rules.score_name) == meter.value else None,
     )
-    if member.retired:
+    if view.retired:
         return card
-    prompts = rules.prompts(me) if visibility.owns(member.id) else {}
+    prompts = rules.prompts(me) if view.owned else {}
     return structs.replace(
         card,
         effects=rules.effects(me),
         prompts=[Prompt(text, move, rules.moves[move].label) for move, text in prompts.items()],
         distances=rules.distances(me),
-        reminders=rules.reminders(me) if visibility.is_gm else [],
+        reminders=rules.reminders(me) if view.is_gm else [],
     )
 
 

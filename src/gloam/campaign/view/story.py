@@ -1,4 +1,4 @@
-"""One character's arc, as far as the actor may see it."""
+"""One character's story, as far as the actor may see it."""
 
 from collections import Counter, defaultdict
 
@@ -20,6 +20,7 @@ from gloam.campaign.story_replies import (
 )
 from gloam.campaign.transaction import Transaction
 from gloam.campaign.view.timeline import Timeline
+from gloam.engine.kinds import Tag
 from gloam.engine.words import figure, fold, label
 from gloam.ledger.records import Entry, Result, Telling
 
@@ -27,16 +28,16 @@ MOST_CAUSES = 3  # deeds beside a turning point
 
 
 def story_of(tx: Transaction, member: Member) -> Story:
-    arc = _Arc(tx, member)
+    built = _StoryBuilder(tx, member)
     for entry in tx.ledger.story.entries(character=member.id):
-        arc.take(entry)
-    rules, numbers = tx.world.rules, arc.numbers
+        built.take(entry)
+    rules, numbers = tx.world.rules, built.numbers
     meter = rules.meter(member.state) if numbers else None
     name, stage = meter.label if meter else None, rules.stage(member.state)
-    began = arc.first.score if arc.first and meter else None
+    began = built.first.score if built.first and meter else None
     score = rules.score(member.state) if meter else None
-    opening = _standing(arc.first.stage if arc.first else None, name, began)
-    ending = arc.ending if member.retired else None
+    opening = _standing(built.first.stage if built.first else None, name, began)
+    ending = built.ending if member.retired else None
     return Story(
         revision=tx.revision,
         name=member.name,
@@ -45,12 +46,12 @@ def story_of(tx: Transaction, member: Member) -> Story:
         began=began,
         score=score,
         stage=stage,
-        sessions=arc.chapters(),
-        totals={move: Total(arc.label(move), count) for move, count in arc.counts.most_common()},
-        turning_points=arc.turns,
+        sessions=built.chapters(),
+        totals={move: Total(built.label(move), count) for move, count in built.counts.most_common()},
+        turning_points=built.turns,
         ending=ending,
-        temptations=Temptations(**arc.answers),
-        emotions=dict(sorted(arc.pulls.items(), key=lambda pair: (-pair[1].count, -pair[1].amount))),
+        temptations=Temptations(**built.answers),
+        emotions=dict(sorted(built.pulls.items(), key=lambda pair: (-pair[1].count, -pair[1].amount))),
     )
 
 
@@ -71,7 +72,7 @@ def _summary(member: Member, opening: str, now: str, ending: Ending | None) -> s
     return f"{member.name} began {opening}, and {how}{when}{',' if when else ''} {now}."
 
 
-class _Step(Struct, frozen=True):
+class _Step(Struct, frozen=True, gc=False):
     """An entry that changed the character."""
 
     entry: int
@@ -82,8 +83,8 @@ class _Step(Struct, frozen=True):
     result: Result
 
 
-class _Arc:
-    """Gathers a character's entries, oldest first. A secret adds only its effect on the score."""
+class _StoryBuilder:
+    """Builds a story from a character's entries, oldest first. A secret adds only its effect on the score."""
 
     def __init__(self, tx: Transaction, member: Member) -> None:
         self.tx = tx
@@ -102,6 +103,8 @@ class _Arc:
         self.counts = Counter[str]()
         self.offers: set[int | None] = set()
         self.answers = Counter[str]()
+        params = (param for move in tx.world.rules.moves.values() for param in move.params.values())
+        self.tag_names = {param.name for param in params if isinstance(param.kind, Tag)}
         self.pulls: dict[str, Pull] = {}
         self.turns: list[TurningPoint] = []
         self.ending: Ending | None = None
@@ -111,25 +114,26 @@ class _Arc:
         return known.label if known else label(move)
 
     def take(self, entry: Entry) -> None:
-        telling, visibility, me = entry.telling, self.tx.visibility.of_entry(entry.telling), self.member.id
-        if not visibility.sees(me):
+        telling, visibility, me = entry.telling, self.tx.visibility, self.member.id
+        if telling.hidden and not visibility.of_entry(telling).sees(me):
             return
-        result = next((one for one in telling.results if one.id == me), None)
-        before, period = self.latest, self.timeline.period_of(entry)
-        if result:
-            self.latest = result
-            self.after[period] = result
-            if self.first is None:
-                self.first, self.joined = result, period
-        command = commands.loaded(telling.command)
-        if telling.secret and isinstance(command, commands.Offer):
-            self.offers.add(entry.number)
-        if not visibility.knows_of(telling):
-            return
-        note = visibility.note(telling)
-        secret = bool(note or telling.secret or telling.hidden) and self._is_kept_from_player(telling, note)
+        before, result, period = self.latest, None, self.timeline.period_of(entry)
+        for one in telling.results:
+            if one.id == me:
+                result = self.latest = self.after[period] = one
+                if self.first is None:
+                    self.first, self.joined = one, period
+                break
+        command, note, secret = commands.loaded(telling.command), None, False
+        if telling.note or telling.secret or telling.hidden:  # few entries have any of these
+            if telling.secret and isinstance(command, commands.Offer):
+                self.offers.add(entry.number)
+            if not visibility.knows_of(telling):
+                return
+            note = visibility.note(telling)
+            secret = self._is_kept_from_player(telling, note)
         if me in telling.named:
-            self._take_command(entry, command, note, secret)
+            self._take_command(entry, period, command, note, secret)
         if result and before and result.changes:
             self.steps.append(_Step(entry.number, command, note, secret, before, result))
             if result.stage and "stage" in result.changes:
@@ -143,7 +147,7 @@ class _Arc:
             settled = self._settle(step.command, moment, step.result, moves_score=moves_score)
         self.steps, was = [], step.before.stage
         order = [one.name for one in self.tx.world.rules.stages]
-        # Deeds that wait to be settled drag a character down, so they explain no rise.
+        # Deeds that are settled later only ever lower a character, so they explain no rise.
         led_by = settled if was in order and stage in order[order.index(was) :] else []
         month = self.timeline.heading(period).month
         self.turns.append(
@@ -164,7 +168,7 @@ class _Arc:
     def _settle(
         self, command: commands.Command, moment: Moment, result: Result, *, moves_score: bool
     ) -> list[Moment]:
-        """Keeps a deed whose price waits, as Conflict does. Returns the weightiest that this settles."""
+        """Remembers a deed that is settled later, as Conflict is. Returns the largest that this step settles."""
         numbers = {
             name: (old, new) for name, (old, new) in result.changes.items() if type(old) is type(new) is int
         }
@@ -193,12 +197,14 @@ class _Arc:
             else sorted((one for _, one in most), key=lambda one: one.entry)
         )
 
-    def _take_command(self, entry: Entry, command: commands.Command, note: str | None, secret: bool) -> None:
-        session = self.timeline.period_of(entry)
+    def _take_command(
+        self, entry: Entry, session: int, command: commands.Command, note: str | None, secret: bool
+    ) -> None:
         if isinstance(command, commands.Do) and self.member.id in command.ids:
             self.counts[command.move] += 1
-            self.answers["accepted"] += command.answers in self.offers
-            if command.arguments:
+            if command.answers in self.offers:
+                self.answers["accepted"] += 1
+            if not self.tag_names.isdisjoint(command.arguments):
                 self._take_tags(entry, command)
             self.active.add(session)
             if note:

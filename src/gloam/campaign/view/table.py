@@ -17,7 +17,7 @@ from gloam.campaign.request import Query
 from gloam.campaign.transaction import Transaction
 from gloam.campaign.view.declarations import awarding_moves
 from gloam.campaign.view.header import LATEST, Header, header
-from gloam.campaign.view.log import log, told_to
+from gloam.campaign.view.log import LogQuery, told_to
 from gloam.campaign.view.price import risks_tonight
 from gloam.campaign.view.proposals import proposals
 from gloam.campaign.view.sessions import previously
@@ -144,7 +144,7 @@ def _parties(entry: Entry) -> set[int | None]:
 def _latest(tx: Transaction, shared: _Shared) -> list[Told]:
     """Newest first. The log is read only where the recent entries hold too few that the actor sees."""
     told = list(islice(filter(None, shared.told(tx.visibility)), LATEST))
-    return told if len(told) == LATEST else log(tx, last=LATEST).entries[::-1]
+    return told if len(told) == LATEST else LogQuery(last=LATEST).run(tx).entries[::-1]
 
 
 def _status(tx: Transaction, *, has_party: bool) -> Status:
@@ -175,9 +175,8 @@ def _party(tx: Transaction, cards: dict[object, Seen], members: list[Member]) ->
     for member in members:
         key = member.id, role, veiled, member.id in own
         if key not in cards:
-            card = card_of(visibility, member)
-            at_stake = tx.world.clock.in_session and visibility.owns(member.id) and not in_rows
-            tonight = risks_tonight(visibility, member) if at_stake else []
+            card = card_of(view := visibility.character(member))
+            tonight = risks_tonight(view) if view.in_session and view.owned and not in_rows else []
             cards[key] = Seen(card, stages, role, tonight, can_address, can_write and bool(card.stage))
         party.append(cards[key])
     return sorted(party, key=lambda seen: (not seen.card.mine, seen.card.npc))
@@ -221,7 +220,7 @@ class ReadSessionChange(Query[SessionChange], frozen=True):
     def run(self, tx: Transaction) -> SessionChange:
         world, clock = tx.world, tx.world.clock
         if clock.in_session:
-            remarks = [risk for member in world.party() for risk in risks_tonight(tx.visibility, member)]
+            remarks = [risk for one in world.party() for risk in risks_tonight(tx.visibility.character(one))]
         else:
             remarks = previously(tx, clock.session)
         names = [member.name for member in world.party() if world.rules.can_be_triggered(member.state)]
