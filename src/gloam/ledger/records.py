@@ -16,7 +16,7 @@ Status = Literal["live", "undone", "voided", "skipped", "meta"]
 """`meta` is an undo, a redo, a reveal, a correction or a refused proposal: none is part of the story."""
 
 
-class Change(Struct, frozen=True, array_like=True):
+class Change(Struct, frozen=True, array_like=True, gc=False):
     key: Key
     before: Raw
     after: Raw
@@ -118,7 +118,7 @@ class Telling(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return sorted({*self.named, *subjects, *[result.id for result in self.results]})
 
 
-class Stamp(Struct, frozen=True):
+class Stamp(Struct, frozen=True, gc=False):
     at: str
     author: str
     link: str | None = None

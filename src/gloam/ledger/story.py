@@ -12,9 +12,11 @@ from gloam.ledger.schema import MAY_TURN_MONTH
 
 _PAGE = 200
 _MONTH = r'"month":(\d+)'
-_COLUMNS = "SELECT number, at, author, link, place, status, telling, CAST(body AS BLOB), who"
+_COLUMNS = "SELECT place, number, at, author, link, status, telling, CAST(body AS BLOB)"
 _SELECT = f"""{_COLUMNS} FROM story
     CROSS JOIN tellings ON tellings.id = telling CROSS JOIN entries ON number = story.entry"""
+_UNSTAMPED = """SELECT place, story.entry, CAST(body AS BLOB), who FROM story
+    CROSS JOIN tellings ON tellings.id = telling"""
 _STARTS = f"""{_COLUMNS} FROM tellings
     CROSS JOIN story ON story.entry = tellings.entry AND telling = tellings.id
     CROSS JOIN entries ON number = story.entry
@@ -25,7 +27,7 @@ Sieve = Callable[[bytes, str], bool]
 
 
 def _entry(row: Any) -> Entry:
-    number, at, author, link, place, status, telling_id, body, _ = row
+    place, number, at, author, link, status, telling_id, body = row
     return Entry(number, Stamp(at, author, link), place, status, telling_id, json.decode(body, type=Telling))
 
 
@@ -64,16 +66,27 @@ class Story(Part):
         tests += ["instr(who, :who)"] if character is not None else []
         tests += ["session = :session"] if session is not None else []
         order = "DESC" if backwards else "ASC"
-        query = f"{_SELECT} WHERE {' AND '.join(tests)} ORDER BY place {order} LIMIT :size"
+        select = _UNSTAMPED if sieve else _SELECT
+        query = f"{select} WHERE {' AND '.join(tests)} ORDER BY place {order} LIMIT :size"
         place = start if start is not None else 2**62 if backwards else 0
         size = first_page
         while True:
             values = {"place": place, "who": f",{character},", "session": session, "size": size}
             rows = self._db.execute(query, values).fetchall()
-            yield from map(_entry, (row for row in rows if sieve(row[7], row[8])) if sieve else rows)
+            if sieve:  # most are turned down, so the rest of an entry is read only if it passes
+                yield from filter(None, (self.entry(row[1]) for row in rows if sieve(row[2], row[3])))
+            else:
+                yield from map(_entry, rows)
             if len(rows) < size:
                 return
-            place, size = rows[-1][4] + (-1 if backwards else 1), _PAGE
+            place, size = rows[-1][0] + (-1 if backwards else 1), _PAGE
+
+    def about(self, character: int) -> Iterator[tuple[int, int, Telling]]:
+        """The place, number and telling of each live entry of a character. Read it to its end."""
+        query = f"{_UNSTAMPED} WHERE status = 'live' AND instr(who, ?) ORDER BY place"
+        decode = json.Decoder(Telling).decode
+        for place, number, body, _ in self._db.execute(query, (f",{character},",)):
+            yield place, number, decode(body)
 
     def start_of(self, session: int) -> Entry | None:
         row = self._db.execute(_STARTS, (session,)).fetchone()

@@ -113,7 +113,7 @@ class LogQuery(Query[Log], frozen=True):
         for entry in self._entries(tx, character, search):
             for one in (entry, *_replaced(tx, entry)) if self.all else (entry,):
                 is_about = character is None or character in one.telling.characters()
-                told = is_about and told_to(tx.visibility, one, timeline.month_of(entry))
+                told = is_about and told_to(tx.visibility, one, timeline.month_of(entry.place))
                 if told and (search is None or search.matches(told, one.telling)):
                     yield told if one is entry else structs.replace(told, status="replaced")
 

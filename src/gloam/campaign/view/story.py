@@ -22,15 +22,17 @@ from gloam.campaign.transaction import Transaction
 from gloam.campaign.view.timeline import Timeline
 from gloam.engine.kinds import Tag
 from gloam.engine.words import figure, fold, label
-from gloam.ledger.records import Entry, Result, Telling
+from gloam.ledger.records import Result, Telling
 
 MOST_CAUSES = 3  # deeds beside a turning point
 
 
 def story_of(tx: Transaction, member: Member) -> Story:
     built = _StoryBuilder(tx, member)
-    for entry in tx.ledger.story.entries(character=member.id):
-        built.take(entry)
+    for place, entry, telling in tx.ledger.story.about(member.id):
+        built.take(
+            entry, telling, built.timeline.month_of(place) if built.timeline.by_month else telling.session
+        )
     rules, numbers = tx.world.rules, built.numbers
     meter = rules.meter(member.state) if numbers else None
     name, stage = meter.label if meter else None, rules.stage(member.state)
@@ -73,14 +75,14 @@ def _summary(member: Member, opening: str, now: str, ending: Ending | None) -> s
 
 
 class _Step(Struct, frozen=True, gc=False):
-    """An entry that changed the character."""
+    """One of the character's entries, with their latest result before it and its own, if there are any."""
 
     entry: int
     command: commands.Command
     note: str | None
     secret: bool
-    before: Result
-    result: Result
+    before: Result | None
+    result: Result | None
 
 
 class _StoryBuilder:
@@ -99,7 +101,7 @@ class _StoryBuilder:
         self.active: set[int] = set()  # game sessions with a move or a note that the actor sees
         self.moments: dict[int, list[Moment]] = defaultdict(list)
         self.steps: list[_Step] = []  # since the latest turning point
-        self.unsettled: list[tuple[Moment, dict[str, int]]] = []  # deeds, and what each added to a field
+        self.unsettled: list[tuple[_Step, dict[str, int]]] = []  # deeds, and what each added to a field
         self.counts = Counter[str]()
         self.offers: set[int | None] = set()
         self.answers = Counter[str]()
@@ -113,11 +115,11 @@ class _StoryBuilder:
         known = self.tx.world.rules.moves.get(move)
         return known.label if known else label(move)
 
-    def take(self, entry: Entry) -> None:
-        telling, visibility, me = entry.telling, self.tx.visibility, self.member.id
+    def take(self, entry: int, telling: Telling, period: int) -> None:
+        visibility, me = self.tx.visibility, self.member.id
         if telling.hidden and not visibility.of_entry(telling).sees(me):
             return
-        before, result, period = self.latest, None, self.timeline.period_of(entry)
+        before, result = self.latest, None
         for one in telling.results:
             if one.id == me:
                 result = self.latest = self.after[period] = one
@@ -127,31 +129,31 @@ class _StoryBuilder:
         command, note, secret = commands.loaded(telling.command), None, False
         if telling.note or telling.secret or telling.hidden:  # few entries have any of these
             if telling.secret and isinstance(command, commands.Offer):
-                self.offers.add(entry.number)
+                self.offers.add(entry)
             if not visibility.knows_of(telling):
                 return
             note = visibility.note(telling)
             secret = self._is_kept_from_player(telling, note)
+        step = _Step(entry, command, note, secret, before, result)
         if me in telling.named:
-            self._take_command(entry, period, command, note, secret)
+            self._take_command(step, telling, period)
         if result and before and result.changes:
-            self.steps.append(_Step(entry.number, command, note, secret, before, result))
+            self.steps.append(step)
             if result.stage and "stage" in result.changes:
-                self._turn(result.stage, telling.session, period)
+                self._turn(before.stage, result.stage, telling.session, period)
 
-    def _turn(self, stage: str, session: int, period: int) -> None:
+    def _turn(self, was: str | None, stage: str, session: int, period: int) -> None:
         """The latest step is a turning point. Only now are the deeds since the last one weighed."""
         for step in self.steps:
-            moment = Moment(step.entry, self._cause(step.command), step.note or "", step.secret)
-            moves_score = step.result.score != step.before.score
-            settled = self._settle(step.command, moment, step.result, moves_score=moves_score)
-        self.steps, was = [], step.before.stage
+            settled = self._settle(step)
+        self.steps = []
         order = [one.name for one in self.tx.world.rules.stages]
         # Deeds that are settled later only ever lower a character, so they explain no rise.
-        led_by = settled if was in order and stage in order[order.index(was) :] else []
-        month = self.timeline.heading(period).month
+        causes = settled if was in order and stage in order[order.index(was) :] else []
+        led_by = [Moment(one.entry, self._cause(one.command), one.note or "", one.secret) for one in causes]
+        cause, month = self._cause(step.command), period if self.timeline.by_month else None
         self.turns.append(
-            TurningPoint(step.entry, session, stage, step.note, led_by, step.secret, moment.deed, month)
+            TurningPoint(step.entry, session, stage, step.note, led_by, step.secret, cause, month)
         )
 
     def _is_kept_from_player(self, telling: Telling, note: str | None) -> bool:
@@ -165,74 +167,61 @@ class _StoryBuilder:
             return "Set by the GM"
         return summary(command, self.tx.world.rules, self.tx.visibility.name)
 
-    def _settle(
-        self, command: commands.Command, moment: Moment, result: Result, *, moves_score: bool
-    ) -> list[Moment]:
-        """Remembers a deed that is settled later, as Conflict is. Returns the largest that this step settles."""
-        numbers = {
-            name: (old, new) for name, (old, new) in result.changes.items() if type(old) is type(new) is int
-        }
+    def _settle(self, step: _Step) -> list[_Step]:
+        """Remembers a deed that is settled later, as Conflict is. Returns the largest that this settles."""
+        assert step.before and step.result
+        command, changes = step.command, step.result.changes.items()
+        numbers = [(name, old, new) for name, (old, new) in changes if type(old) is type(new) is int]
         move = self.tx.world.rules.moves.get(command.move) if isinstance(command, commands.Do) else None
         if move and move.group != "upkeep":
             # Whether a power had a price, and any deed's size, are among the hidden numbers.
-            if not moves_score and (self.numbers or move.group == "deed"):
-                added = {
-                    name: new - old if self.numbers else 1
-                    for name, (old, new) in numbers.items()
-                    if new > old
-                }
-                self.unsettled.append((moment, added))
+            if step.result.score == step.before.score and (self.numbers or move.group == "deed"):
+                added = {name: new - old if self.numbers else 1 for name, old, new in numbers if new > old}
+                self.unsettled += [(step, added)] if added else []
             return []
-        cleared = {name for name, (_, new) in numbers.items() if not new}
-        weighed = [
-            (sum(added.get(name, 0) for name in cleared), one)
-            for one, added in self.unsettled
-            if cleared & {*added}
-        ]
-        self.unsettled = [(one, added) for one, added in self.unsettled if added and not cleared & {*added}]
-        most = sorted(weighed, key=lambda pair: pair[0])[-MOST_CAUSES:]
-        return (
-            []
-            if isinstance(command, commands.Set)
-            else sorted((one for _, one in most), key=lambda one: one.entry)
-        )
+        if not (cleared := {name for name, _, new in numbers if not new}):
+            return []
+        settled = [pair for pair in self.unsettled if not cleared.isdisjoint(pair[1])]
+        self.unsettled = [pair for pair in self.unsettled if cleared.isdisjoint(pair[1])]
+        settled.sort(key=lambda pair: sum(pair[1].get(name, 0) for name in cleared))
+        largest = [] if isinstance(command, commands.Set) else settled[-MOST_CAUSES:]
+        return sorted((one for one, _ in largest), key=lambda one: one.entry)
 
-    def _take_command(
-        self, entry: Entry, session: int, command: commands.Command, note: str | None, secret: bool
-    ) -> None:
+    def _take_command(self, step: _Step, telling: Telling, period: int) -> None:
+        command, deed, text = step.command, "", step.note
         if isinstance(command, commands.Do) and self.member.id in command.ids:
             self.counts[command.move] += 1
             if command.answers in self.offers:
                 self.answers["accepted"] += 1
             if not self.tag_names.isdisjoint(command.arguments):
-                self._take_tags(entry, command)
-            self.active.add(session)
-            if note:
-                self.moments[session].append(Moment(entry.number, self.label(command.move), note, secret))
+                self._take_tags(command, step.result)
+            deed = self.label(command.move) if text else ""
         elif (
             isinstance(command, commands.Dismiss)
             and command.answer == "refuse"
             and command.entry in self.offers
         ):
             self.answers["refused"] += 1
-            self.active.add(session)
-            if note:
-                self.moments[session].append(Moment(entry.number, "Refused", note, secret))
+            deed = "Refused"
         elif isinstance(command, commands.Note):
-            self.active.add(session)
-            self.moments[session].append(Moment(entry.number, "", command.text, secret))
-        elif isinstance(command, commands.Retire):
-            month = session if self.timeline.by_month else None
-            ending = Ending(entry.number, entry.telling.session, command.died, note, secret, month)
-            self.ending = None if command.back else ending
-        elif isinstance(command, commands.Set) and note and self.numbers:
-            self.moments[session].append(Moment(entry.number, "", note, secret))
+            text = command.text
+        else:
+            if isinstance(command, commands.Retire):
+                month = period if self.timeline.by_month else None
+                ending = Ending(step.entry, telling.session, command.died, text, step.secret, month)
+                self.ending = None if command.back else ending
+            elif isinstance(command, commands.Set) and text and self.numbers:
+                self.moments[period].append(Moment(step.entry, "", text, step.secret))
+            return
+        self.active.add(period)
+        if text:
+            self.moments[period].append(Moment(step.entry, deed, text, step.secret))
 
-    def _take_tags(self, entry: Entry, command: commands.Do) -> None:
+    def _take_tags(self, command: commands.Do, result: Result | None) -> None:
         rules, me = self.tx.world.rules, self.member
         if not ((tags := tags_given(rules, command)) and (self.numbers or self.tx.visibility.owns(me.id))):
             return
-        changes = next((one.changes for one in entry.telling.results if one.id == me.id and self.numbers), {})
+        changes = result.changes if result and self.numbers else {}
         amount = sum(
             new - old for old, new in (changes[name] for name in rules.counters(me.state) if name in changes)
         )

@@ -45,12 +45,12 @@ class Timeline:
     def _months(self) -> list[tuple[int, int, int]]:
         return [(0, 0, 1), *self.tx.ledger.story.months()]
 
-    def month_of(self, entry: Entry) -> int:
+    def month_of(self, place: int) -> int:
         """The entry that turns a month belongs to the new one."""
-        return self._months[bisect_right(self._months, entry.place, key=lambda turn: turn[0]) - 1][2]
+        return self._months[bisect_right(self._months, place, key=lambda turn: turn[0]) - 1][2]
 
     def period_of(self, entry: Entry) -> int:
-        return self.month_of(entry) if self.by_month else entry.telling.session
+        return self.month_of(entry.place) if self.by_month else entry.telling.session
 
     def periods(self, first: int, last: int) -> list[int]:
         """Those of these numbers that the story has had."""
