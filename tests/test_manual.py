@@ -37,15 +37,18 @@ def run_example(folder, example):
 @pytest.mark.parametrize("page", pages_with("```(console|python)"))
 def test_the_examples_run(tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
-    names = {}
+    names, ran = {}, 0
     for language, title, body in BLOCK.findall(TEXTS[page]):
         if title:
             (tmp_path / title).write_text(body, encoding="utf-8")
         elif language == "python":
             exec(body, names)
+            ran += 1
         elif language == "console":
             for example in re.split(r"^\$ ", body, flags=re.MULTILINE)[1:]:
                 run_example(tmp_path, example)
+                ran += 1
+    assert ran
 
 
 @pytest.mark.parametrize("page", pages_with("<!-- reference"))

@@ -82,6 +82,7 @@ def test_a_linked_player_is_named_in_the_embed_and_notified_above_it(seat):
 
 def test_the_bot_uses_only_what_discord_py_documents():
     source = "".join(path.read_text() for path in (ROOT / "src/gloam/bot").glob("*.py"))
+    assert "discord.Client" in source
     assert not re.findall(
         r"(?<!self)\._[a-z]\w*|self\.(?:http|ws)\b|discord\.(?:http|gateway|state)\b", source
     )

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from contextlib import closing
 
 import pytest
@@ -122,7 +123,8 @@ def test_a_locked_file_holds_up_neither_the_first_response_nor_another_campaign(
         wait_until(lambda: deed.interaction.callback)
         assert "Joins" in elsewhere("add", name="Vex").public
         assert t.gm.choices("do", who="") == []
-        deed.interaction.born -= documented.FIRST_RESPONSE_SECONDS  # only a first response can be late
+        # The lock has to outlast Discord's limit, so here time itself is the condition.
+        time.sleep(max(0, deed.interaction.born + documented.FIRST_RESPONSE_SECONDS - time.monotonic()))
         assert deed.private == ""
     assert "Lying" in t.gm.await_answer(deed).public
 

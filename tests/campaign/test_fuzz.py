@@ -89,9 +89,14 @@ def test_any_command_is_answered_or_refused(new, rules, effort):
             json.encode(refusal.as_json())
             assert refusal.code != "damaged-campaign"
             assert game.state() == before
+            outcomes.add("refused")
+        else:
+            outcomes.add("answered")
         *words, typed = command if isinstance(command, list) else command.split(" ")
         with suppress(Refusal):
             game.service.ask(ReadHints(tuple(words), typed), actor)
 
+    outcomes = set()
     answered()
+    assert outcomes == {"answered", "refused"}
     assert game("verify")["ok"]

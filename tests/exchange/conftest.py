@@ -32,4 +32,5 @@ def _played(rules):
             with suppress(Refusal):
                 words = random_command(rng, game, names)
                 roll_through(game, words, lambda die: rng.randint(1, die["sides"]))
+        assert any(one["verb"] == "do" for one in game("log")["entries"]), "Every move was refused."
         return game.path.read_bytes()

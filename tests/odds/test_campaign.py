@@ -215,7 +215,9 @@ def test_play_goes_on_while_a_forecast_is_worked_out(new):
 def test_the_demo_party_can_be_forecast(short_waits, tmp_path, house):
     CampaignService.create_demo(tmp_path / "demo.gloam", house).close()
     with CampaignService(tmp_path / "demo.gloam") as service:
-        for card in Campaign(service).show().cards[:3]:
+        cards = Campaign(service).show().cards
+        assert cards
+        for card in cards[:3]:
             found = forecast(service, card.name, sessions=effort(5, 5, quick=2))
             assert sum(found.sessions[-1].stage.values()) == exactly(1)
             assert summary(found)[0].startswith(f"{card.name} (")

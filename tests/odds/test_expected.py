@@ -48,7 +48,9 @@ def test_the_mean_and_spread_of_morality_are_icepools():
 
 def test_ever_being_a_dark_soul_is_icepools_walk_that_stops_there():
     gap, step = Die([0]), d(6) - d(5)
-    for one in workload("marks-drift", sessions=15).sessions:
+    sessions = workload("marks-drift", sessions=15).sessions
+    assert len(sessions) == 15
+    for one in sessions:
         gap = gap.map(lambda lead: lead if lead >= 10 else step + lead, star=False)
         assert one.ever.get("dark", 0) == exactly(float(gap.probability(">=", 10)))
 

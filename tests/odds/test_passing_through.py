@@ -58,6 +58,7 @@ def test_a_wish_asks_for_either_chance(short_waits, stage):
     rules = subject("marks").rules
     wishes = [parse_wish(f"reckless {stage}{when} within 4 about 50%") for when in ("", " at any point")]
     found = TuningRequest(rules, wishes, parse_vary(rules, ("threshold_per_level=1,2",))).run()
+    assert len(found.candidates) == 2
     for one in found.candidates:
         words = f"marks threshold_per_level={one.settings['threshold_per_level']}"
         last = report(words, "", ready_made(rules, "reckless"), sessions=4).sessions[-1]

@@ -52,7 +52,9 @@ def test_without_vary_it_finds_settings_that_matter_and_agrees_with_a_forecast(m
 
 @pytest.mark.parametrize("stage", ["dark", "light", "paragon"])
 def test_starts_in_any_stage_share_one_chain_and_stay_exact(short_waits, stage):
-    for one in searched("ffg", [f"careful {stage} within 5 at least 1%"], "start=1..100:11").candidates:
+    found = searched("ffg", [f"careful {stage} within 5 at least 1%"], "start=1..100:11")
+    assert len(found.candidates) == 10
+    for one in found.candidates:
         rules = f"ffg start={one.settings['start']}"
         last = report(rules, "", ready_made(subject(rules).rules, "careful"), sessions=5).sessions[-1]
         assert one.chances == exactly([last.ever.get(stage, 0)])
@@ -60,6 +62,7 @@ def test_starts_in_any_stage_share_one_chain_and_stay_exact(short_waits, stage):
 
 def test_numpy_and_plain_python_agree(monkeypatch):
     plain = searched("ffg", [RECKLESS], "die=6,8")
+    assert len(plain.candidates) == 2
     monkeypatch.setattr("gloam.odds.tuning.NUMPY_PAYS", 0)
     for one, other in zip(plain.candidates, searched("ffg", [RECKLESS], "die=6,8").candidates, strict=True):
         assert one.chances == exactly(other.chances)

@@ -42,6 +42,6 @@ def test_the_demo_shows_a_fall_and_an_atonement(gloam):
 def test_the_wrongs_of_each_habit_can_be_played(new, habit):
     game = new("battlezone")
     game("add Tal knowledge=30 force_sensitive=true")
-    for step in default_rules("battlezone").habits()[habit]:
-        wrongs = [move for move in step if move.startswith(("offence", "break-code"))]
-        assert all(game(f"do Tal {move}")["ok"] for move in wrongs)
+    steps = default_rules("battlezone").habits()[habit]
+    wrongs = [move for step in steps for move in step if move.startswith(("offence", "break-code"))]
+    assert wrongs and all(game(f"do Tal {move}")["ok"] for move in wrongs)

@@ -44,5 +44,5 @@ def test_the_demo_shows_every_soul(gloam):
 def test_each_habit_can_be_played(new, habit):
     game = new("marks")
     game("add Gwen")
-    for step in default_rules("marks").habits()[habit]:
-        assert all(game(f"do Gwen {move}")["ok"] for move in step if move)
+    moves = [move for step in default_rules("marks").habits()[habit] for move in step if move]
+    assert moves and all(game(f"do Gwen {move}")["ok"] for move in moves)

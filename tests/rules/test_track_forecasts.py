@@ -17,6 +17,7 @@ def forecast(gloam, *words):
 def test_d6(new, gloam, or_equal):
     new(f"d6 or_equal={or_equal}")("add Kira")
     sessions = forecast(gloam, "--habits", "cruel", "--sessions", 4)["sessions"]
+    assert len(sessions) == 4
     for number, session in enumerate(sessions, 1):
         light = prod(max(0, 7 - total - or_equal) / 6 for total in range(1, 2 * number + 1))
         assert session["stage"].get("light", 0) == pytest.approx(light)

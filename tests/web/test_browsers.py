@@ -34,6 +34,7 @@ def stylesheets():
 
 
 def test_stylesheets_use_nothing_newer_without_a_fallback():
+    assert stylesheets()
     for name, css in stylesheets().items():
         assert [found[0] for found in NEWER_CSS.finditer(css)] == [], name
         rules = re.sub(r"@(media|supports|keyframes)[^{]*\{", "", css)
