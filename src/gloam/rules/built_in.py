@@ -5,10 +5,11 @@ from importlib import import_module
 from typing import Any
 
 from gloam.engine.ruleset import C, RuleSet, S, T
+from gloam.rules.catalogue import shipped_demo
 
 
 class BuiltIn(RuleSet[S, C, T]):
-    """Its outlook, habits and demo are in a module that a move never loads."""
+    """Keeps its outlook and habits in another module, so that a move from the shell does not load them."""
 
     forecasting: tuple[str, str]  # that module, and the name of its `Outlook`
 
@@ -22,4 +23,4 @@ class BuiltIn(RuleSet[S, C, T]):
         return dict(self._load("HABITS"))
 
     def demo(self) -> str:
-        return str(self._load("DEMO"))
+        return shipped_demo(self.id)

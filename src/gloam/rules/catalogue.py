@@ -13,11 +13,10 @@ from gloam.engine.words import unknown
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
-ENTRY_POINTS = "gloam.rules"
 NO_PLUGINS = "GLOAM_NO_PLUGINS"
 PRESETS = Path(__file__).with_name("presets")
 STRICT = "(strict)"
-"""A key in each layer of a track that is read today. Those that Gloam 1.1.0 or earlier stored lack it."""
+"""Marks a layer of a track for today's stricter checks. Layers stored by 1.1.0 or earlier lack this key."""
 BUILT_IN = {
     "ffg": "gloam.rules.ffg.rules:ForceAndDestiny",
     "d20": "gloam.rules.d20.rules:SidePoints",
@@ -26,8 +25,6 @@ BUILT_IN = {
     "battlezone": "gloam.rules.battlezone.rules:BattleZone",
     "track": "gloam.rules.track.rules:Track",
 }
-
-
 GAMES = {
     "Star Wars": ("ffg", "ffg-book", "d20", "5e", "saga", "d6", "battlezone", "force-alignment"),
     "Fantasy": ("marks", "shadow", "mutation", "blight"),
@@ -36,7 +33,7 @@ GAMES = {
 }
 """How the pages that offer the rule sets group them."""
 OWN_TITLES = {"ffg-book": "Morality and Conflict as published"}
-"""Of the presets that are no tracks, and so have no title among their settings."""
+"""The titles of presets that are not tracks, and so have no setting for one."""
 
 
 @cache
@@ -44,21 +41,27 @@ def preset_ids() -> list[str]:
     return sorted(file.stem for file in PRESETS.glob("*.toml"))
 
 
+def shipped_demo(rules_id: str) -> str:
+    """The script of a built-in rule set's or a preset's sample party, or "" if none was written."""
+    script = Path(__file__).with_name("demos") / f"{rules_id}.txt"
+    return script.read_text(encoding="utf-8") if script.exists() else ""
+
+
 def rules_in_words(name: str, rules: AnyRules) -> str:
-    """A name such as `ffg + Fear`, with the rules' title in place of an id."""
+    """Puts the rules' title in place of the id in a name such as `ffg + Fear`."""
     titles = dict.fromkeys((rules.id, *preset_ids()), rules.title) | OWN_TITLES
     return " + ".join(titles.get(part, part) for part in name.split(" + "))
 
 
 def forbid_plugins() -> None:
-    """For a server that strangers use, where a name in a request must load no code. Workers inherit it."""
+    """Stops a name in a stranger's request from loading code, in this process and in its workers."""
     os.environ[NO_PLUGINS] = "1"
 
 
 def _plugins() -> "list[EntryPoint]":
     from importlib.metadata import entry_points
 
-    return [] if os.environ.get(NO_PLUGINS) else list(entry_points(group=ENTRY_POINTS))
+    return [] if os.environ.get(NO_PLUGINS) else list(entry_points(group="gloam.rules"))
 
 
 def installed_ids() -> list[str]:

@@ -13,6 +13,7 @@ from gloam.engine.params import Rows, struct_params
 from gloam.engine.refusal import Refusal, quoted, refused_within
 from gloam.engine.ruleset import AnyRules
 from gloam.engine.words import fold_word, nearest, unknown
+from gloam.rules import catalogue
 from gloam.rules.catalogue import BUILT_IN, PRESETS, STRICT, default_rules, installed_ids, preset_ids
 from gloam.rules.files import parse_toml, read_text
 
@@ -34,7 +35,7 @@ class HouseRules(Struct, frozen=True):
         return self.layered().checked()
 
     def layered(self) -> AnyRules:
-        """As `build`, but unchecked: a bare `track` is a base, though no one can play it."""
+        """Builds the rules without checking them. A bare `track` can be extended, but not played."""
         rules = default_rules(self.base)
         for layer in self.layers:
             rules = rules.changed(layer)
@@ -43,12 +44,10 @@ class HouseRules(Struct, frozen=True):
     def demo(self) -> str:
         """A script for a sample party. A preset may have a story of its own."""
         is_preset = self.name in preset_ids() and self.layers == named_rules(self.name).layers
-        if is_preset and (story := PRESETS / "demos" / f"{self.name}.txt").exists():
-            return read_text(story, limits.RULES_BYTES)
-        return self.build().demo()
+        return (is_preset and catalogue.shipped_demo(self.name)) or self.build().demo()
 
     def over(self, rules: AnyRules) -> AnyRules:
-        """What a campaign under `rules` would play by, with this file applied."""
+        """The rules that a campaign under `rules` would have once this file is applied."""
         if not self.additions or rules.id != self.base:
             return self.build()
         for layer in self.additions:
@@ -67,7 +66,7 @@ class Example(Struct, frozen=True):
     text: str
 
     def fits(self, settings: Mapping[str, Any]) -> bool:
-        """Whether it can go over these settings of its rule set, and would change them."""
+        """Whether the example can be applied to these settings, and would change them."""
         rules = default_rules(self.base).changed(settings)
         try:
             return named_rules(self.id).over(rules).setting_values() != rules.setting_values()
@@ -75,7 +74,7 @@ class Example(Struct, frozen=True):
             return False
 
     def holds(self, settings: Mapping[str, Any]) -> bool:
-        """Whether these settings have all that it changes, however they came by it."""
+        """Whether these settings already have every change that the example makes."""
         before, after = (named_rules(one).build().setting_values() for one in (self.extends, self.id))
         return _has_changes(settings, before, after)
 
@@ -103,12 +102,11 @@ def examples() -> list[Example]:
 
 
 def examples_for(base: str, settings: Mapping[str, Any]) -> list[Example]:
-    """Those that would change the rules which have these settings."""
     return [example for example in examples() if example.base == base and example.fits(settings)]
 
 
 def named_rules(rules_id: str) -> HouseRules:
-    """A rule set, a preset or an example."""
+    """The rule set, preset or example with this id."""
     rules_id = rules_id.strip().casefold()
     if rules_id not in BUILT_IN:
         for folder, ids in ((PRESETS, preset_ids()), (EXAMPLES, example_ids())):
@@ -121,7 +119,7 @@ def named_rules(rules_id: str) -> HouseRules:
 
 @cache
 def _shipped(path: Path) -> HouseRules:
-    """Not checked until it is built, so that listing the presets compiles none."""
+    """A shipped file is not checked until it is built, so that listing the presets compiles none."""
     return _from_document(parse_toml(read_text(path, limits.RULES_BYTES)), path.name)
 
 
@@ -132,7 +130,7 @@ def playable_rules() -> list[HouseRules]:
 
 
 def find_rules(word: str, folder: Path | None = None) -> HouseRules:
-    """What `new` was given: an id, or the path of a file, from `folder` if it is relative."""
+    """The rules that an id or a file's path names. A relative path starts from `folder`."""
     if not any(mark in word for mark in "./\\"):
         return named_rules(word)
     return read_house_rules((folder or Path()) / word)
@@ -159,14 +157,14 @@ def _from_document(changes: dict[str, Any], file_name: str) -> HouseRules:
     summary = _take(changes, "summary", Text("")) or base.summary
     additions = (*base.additions, changes) if _take(changes, "adds", Flag("")) else ()
     _flatten(changes)
-    _check_slips(changes, base.layered())
+    _check_typos(changes, base.layered())
     if base.base == "track":
         changes[STRICT] = True
     return HouseRules(base.base, name, summary, (*base.layers, changes), additions)
 
 
 def _combined(ids: tuple[str, ...]) -> HouseRules:
-    """Later ones go over earlier ones. A preset that several extend counts once."""
+    """Layers each of the named rules over those before it. A preset that several extend counts once."""
     first, *rest = map(named_rules, dict.fromkeys(name.casefold() for name in ids))
     layers, additions = first.layers, first.additions
     for house in rest:
@@ -209,7 +207,7 @@ def _take(document: dict[str, Any], wanted: str, kind: Kind) -> Any:
     return None if key is None else kind.read(document.pop(key), wanted)
 
 
-def _check_slips(document: Mapping[str, Any], base: AnyRules) -> None:
+def _check_typos(document: Mapping[str, Any], base: AnyRules) -> None:
     """Catches typos that would otherwise be read as valid, with another meaning."""
     params = {fold_word(name): param for name, param in base.setting_params.items()}
     plain = {*HEADER, *(name for name, param in params.items() if not isinstance(param.kind, Rows))}
@@ -232,7 +230,7 @@ def _check_slips(document: Mapping[str, Any], base: AnyRules) -> None:
 def _strays(
     table: str, rows: Mapping[str, Any], columns: Collection[str], plain: Collection[str]
 ) -> Iterator[tuple[str, str]]:
-    """TOML hands a line added at the end of a file to the last heading."""
+    """Finds plain settings under a heading, where TOML puts any line that is added at the end of a file."""
     for name, row in rows.items():
         if isinstance(row, dict):
             others = (key for key in row if fold_word(key) not in columns)
@@ -242,7 +240,7 @@ def _strays(
 
 
 def _check_spelling(table: str, rows: Mapping[str, Any], known: Collection[str]) -> None:
-    """A misspelled deed would be added beside the one that it was meant to reprice."""
+    """Refuses a misspelled deed, which would be added beside the one that it was meant to reprice."""
     from difflib import get_close_matches
 
     untouched = {fold_word(name) for name in known} - {fold_word(name) for name in rows}

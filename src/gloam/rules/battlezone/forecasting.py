@@ -1,4 +1,4 @@
-"""Imagined play: the demo, ready-made habits, and, in forecasts, who is assumed to speak and to witness."""
+"""Ready-made habits, and whom a forecast assumes to speak and to witness."""
 
 from collections.abc import Callable
 from typing import Any
@@ -17,34 +17,6 @@ HABITS: dict[str, list[dict[str, int]]] = {
     "reckless": [{"": 1, "break-code": 1}, {"": 1, "offence": 1}],
     "cruel": [{"break-code": 3, "break-code count=2": 1}, {"offence": 1}],
 }
-
-DEMO = """
-add Tal force_sensitive=true knowledge=30 willpower=34 control=38 sense=42 alter=31 character_points=20
-add Rook knowledge=22 willpower=24 skills.streetwise=35 skills.languages=26 character_points=30
-add Sera force_sensitive=true knowledge=14 willpower=16 control=15 sense=18 alter=12 dark_points=5
-add "Lord Maw" npc=true force_sensitive=true knowledge=28 control=55 sense=50 alter=52 dark_points=70
-
-start title="The slicer"
-do Rook offence --note "Shot a slicer who had surrendered"
-do Sera break-code --note "Struck the slicer's partner in a rage"
-do Rook begin-atonement
-do Tal,Rook,Sera earn amount=15
-end
-next month
-
-start title="The warden"
-do Sera break-code count=2 --note "Choked the warden, and enjoyed it"
-do "Lord Maw" doubt by=Tal
-do Tal,Rook,Sera earn amount=10
-end
-next month
-
-start title="A way home"
-do Rook atone amount=3 --note "A month in the relief camps"
-do Tal break-code --note "Drew first"
-do Sera doubt by=Tal --note "You can still come home"
-do Sera doubt by=Rook
-"""
 USUAL_RANK = 30
 
 

@@ -1,4 +1,4 @@
-"""Imagined play: the demo, ready-made habits, and, in forecasts, what stands in for the rest of the party."""
+"""Ready-made habits, and what stands in for the rest of the party in a forecast."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
@@ -43,45 +43,6 @@ def habits(settings: Settings) -> dict[str, list[dict[str, int]]]:
         "saintly": [*HABITS["saintly"], good],
         "careful": [*HABITS["careful"], {"": len(good), **good}],
     }
-
-
-DEMO = """
-add Kira strengths=Compassion weaknesses=Hatred
-add Dax morality=44 strengths=Bravery weaknesses=Anger
-add Oona morality=66 strengths=Discipline weaknesses=Obstinance
-add Bolt force_user=false
-add "Inquisitor Vale" npc=true morality=12
-
-note Kira "Left the temple with one rule: never draw first"
-
-start title="The docks at Corvane" --roll LL,D,L,DD,47,1
-do Kira lie --note "Told the dockmaster that they were pilgrims"
-do Dax assault emotion=Anger --note "The guard had only asked for papers"
-do Dax use-force dark=2
-note Dax "Learnt that his sister is on the Inquisitor's list"
-do Oona inaction
-do Kira moment emotion=Compassion --note "Gave the pilgrims' alms to the guard's family"
-end --roll 5,3,7
-
-start absent=Oona title="The governor's informer" --roll L,LL,D,38
-do Kira,Dax theft --note "The governor's speeder"
-do Dax torture emotion=Anger --note "For the name of the informer"
-offer Kira emotional-abuse --note "The informer would talk, if you showed him his daughter"
-answer Kira refuse
-note Dax "The name was his sister's" --show-to Dax
-do table flip side=dark
-arrive Oona --roll LL
-note Oona "Found the cellar, and has not spoken to Dax since"
-end --roll 6,4 --note "No one slept that night"
-
-start title="The way back" --roll D,LL,LL,L,57
-do Kira force-roll dice=2 --roll DD,L
-do Kira use-force light=1 dark=2
-do Kira coercion --note "A hand on the hilt was enough"
-do Oona lie
-offer Kira assault --note "The cell door would open, if you let your anger in"
-propose Dax murder --note "The Inquisitor offers the sister's life for the informer's"
-"""
 
 
 class ClosingRules(Protocol):
