@@ -1,4 +1,4 @@
-"""Moving one of a character's counts, with its working, as every built-in rule set does it."""
+"""Changing one of a character's counts, and showing the working."""
 
 from typing import Any, TypeVar
 
@@ -26,7 +26,9 @@ def moved(
     With `tell`, the player is given the change even where they may not see the count.
     """
     before, title = getattr(me, field), title or field
-    after = countable(max(0, before + change), title)
+    after = before + change
+    if not 0 <= after <= limits.NUMBER:
+        after = countable(max(0, after), title)
     if turn.facts is not None:
         turn.say(
             "{why}{change:+} → {title} {before} → {after}{end}",

@@ -22,25 +22,20 @@ def shift(turn: Turn[Any], me: Hero, field: str, change: int, why: str = "") -> 
     return moved(turn, me, field, change, why, NAMES.get(field) or field.title(), tell=on_sheet)
 
 
-def infractions_to_fall(settings: Settings, me: Hero) -> int | None:
-    if me.consumed or not settings.infraction:
-        return None
-    return (me.limit - me.dark_points) // settings.infraction + 1
+def infractions_to_fall(me: Hero, price: int) -> int | None:
+    return None if me.consumed or not price else (me.limit - me.dark_points) // price + 1
 
 
-def transgress(turn: Turn[Any], settings: Settings, me: Hero, count: int) -> Hero:
+def transgress(turn: Turn[Any], settings: Settings, me: Hero, count: int, price: int) -> Hero:
     """Infractions count one at a time, so the one that passes the limit consumes, and the rest follow."""
-    fatal = infractions_to_fall(settings, me)
-    if fatal is None or count < fatal:
-        return _taint(turn, settings, me, count)
-    me = _consume(turn, settings, _taint(turn, settings, me, fatal))
-    return _taint(turn, settings, me, count - fatal, "then ") if count > fatal else me
-
-
-def _taint(turn: Turn[Any], settings: Settings, me: Hero, count: int, lead: str = "") -> Hero:
-    return shift(
-        turn, me, "dark_points", count * settings.infraction, lead + times(count, settings.infraction)
-    )
+    fatal = infractions_to_fall(me, price)
+    first = min(count, fatal or count)
+    me = shift(turn, me, "dark_points", first * price, times(first, price))
+    if first == fatal:
+        me = _consume(turn, settings, me)
+    if rest := count - first:
+        me = shift(turn, me, "dark_points", rest * price, "then " + times(rest, price))
+    return lapse(turn, me)
 
 
 def _consume(turn: Turn[Any], settings: Settings, me: Hero) -> Hero:

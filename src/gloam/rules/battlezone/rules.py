@@ -77,7 +77,10 @@ class BattleZone(BuiltIn[Settings, Hero, Table]):
         held = counted(me.dark_points, "point")
         if me.consumed:
             return [Distance("clear", me.dark_points, f"{held} from redemption")]
-        gap, infractions = me.limit + 1 - me.dark_points, points.infractions_to_fall(self.settings, me)
+        gap, infractions = (
+            me.limit + 1 - me.dark_points,
+            points.infractions_to_fall(me, self.settings.infraction),
+        )
         deeds = f" ({counted(infractions, 'infraction')})" if infractions else ""
         found = [Distance("consumed", gap, f"{counted(gap, 'point')}{deeds} from being consumed")]
         if me.dark_points:
@@ -101,11 +104,8 @@ class BattleZone(BuiltIn[Settings, Hero, Table]):
 
     def prompts(self, me: Hero) -> dict[str, str]:
         price = counted(self.settings.atonement_price, "character point")
-        return (
-            {"atone": f"Atonement earned: may remove points for {price} each"}
-            if me.atonement == "earned"
-            else {}
-        )
+        reason = f"Atonement earned: may remove points for {price} each"
+        return {"atone": reason} if me.atonement == "earned" else {}
 
     def rolls_dice(self) -> bool:
         return any(deed.rolls_dice() for deed in self.settings.deeds.values())
@@ -135,7 +135,7 @@ class BattleZone(BuiltIn[Settings, Hero, Table]):
         """A deed that gives points is one infraction at its own price."""
         if (price := deed.value(turn, amount)) <= 0:
             return self.settle(points.shift(turn, me, "dark_points", price))
-        return points.lapse(turn, points.transgress(turn, replace(self.settings, infraction=price), me, 1))
+        return points.transgress(turn, self.settings, me, 1, price)
 
     @move(
         "An evil act",
@@ -146,7 +146,7 @@ class BattleZone(BuiltIn[Settings, Hero, Table]):
         aliases=("offense",),
     )
     def offence(self, turn: Turn[Any], me: Hero, *, count: Count = 1) -> Hero:
-        return points.lapse(turn, points.transgress(turn, self.settings, me, count))
+        return points.transgress(turn, self.settings, me, count, self.settings.infraction)
 
     @move(
         "Breaking the Jedi code",

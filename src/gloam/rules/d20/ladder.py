@@ -39,7 +39,7 @@ def committing_strength(s: Settings, me: Hero) -> int:
 def depth_of(s: Settings, me: Hero) -> int:
     if me.committed:
         return COMMITTED
-    return LEANING if strength_of(me) >= leaning_strength(s, me) else NEUTRAL
+    return LEANING if (me.light_strength or me.dark_strength) >= leaning_strength(s, me) else NEUTRAL
 
 
 def stage_of(s: Settings, me: Hero) -> str:

@@ -1,7 +1,8 @@
 """Gaining and losing points in play: what an action earns, and the saves that stand in the way."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from gloam.engine import Choice, Die, Flag, Table, Turn, limits
@@ -40,7 +41,7 @@ def resists_evil(turn: Turn[Table], s: Settings, me: Hero, dc: int, bonus: int) 
     return _roll(turn, s, "Will save", (("Will", me.will), ("bonus", bonus)), against, is_save=True)
 
 
-def holds_back(turn: Turn[Table], s: Settings, me: Hero) -> bool:
+def _holds_back(turn: Turn[Table], s: Settings, me: Hero) -> bool:
     modifier = (me.wisdom - s.modifier_base) // s.modifier_step
     against = ("", s.check_dc), ("Strength", ladder.strength_of(me))
     return _roll(turn, s, "Wisdom check", (("Wisdom modifier", modifier), ("", 0)), against, is_save=False)
@@ -57,10 +58,10 @@ def escapes_toll(turn: Turn[Table], s: Settings, me: Hero, bonus: int) -> bool:
 def _roll(turn: Turn[Table], s: Settings, why: str, adds: Terms, against: Terms, is_save: bool) -> bool:
     added, dc = adds[0][1] + adds[1][1], against[0][1] + against[1][1]
     at_least = dc - added
-    if is_save and s.natural_1:
-        at_least = max(at_least, 2)
-    if is_save and s.natural_20:
-        at_least = min(at_least, s.die)
+    if is_save and s.natural_1 and at_least < 2:
+        at_least = 2
+    if is_save and s.natural_20 and at_least > s.die:
+        at_least = s.die
     passed = turn.check(Die(why, s.die), at_least)
     if turn.facts is not None:
         face, terms, raised = turn.face, _spelled(*adds), _spelled(*against[1:])
@@ -83,7 +84,7 @@ def _spelled(*terms: tuple[str, int]) -> str:
 
 
 def gain(turn: Turn[Table], s: Settings, me: Hero, light: int, dark: int) -> Hero:
-    """The points of one action. They come one at a time, but a run that changes no stage is one step."""
+    """Gives the points of one action. They count one at a time, but a run within one stage is one step."""
     side, left = LIGHT if light > dark else DARK, abs(light - dark)
     if left > limits.COUNT:
         cause = f"That is {left:,} points at once. "
@@ -94,22 +95,10 @@ def gain(turn: Turn[Table], s: Settings, me: Hero, light: int, dark: int) -> Her
     elif not left:
         turn.say("no points")
     while left:
-        if ladder.score_of(s, me) * side < 0:
-            used = min(left, ladder.points_to_leave(s, me, ladder.depth_of(s, me)))
-            me = _erode(turn, s, me, used)
-        else:
-            used = _run_of(s, me, left)
-            me = _add(turn, s, me, side, used)
+        is_opposed = ladder.score_of(s, me) * side < 0
+        me, used = _erode(turn, s, me, left) if is_opposed else _add(turn, s, me, side, left)
         left -= used
     return me
-
-
-def _run_of(s: Settings, me: Hero, left: int) -> int:
-    """How many of the points left can be added before the stage changes or a Wisdom check is due."""
-    depth = ladder.depth_of(s, me)
-    if depth == NEUTRAL:
-        return min(left, ladder.fewest_points(s, me, LEANING) - abs(ladder.score_of(s, me)))
-    return left if depth == COMMITTED else 1
 
 
 def lose(turn: Turn[Table], s: Settings, me: Hero, amount: int, cause: str) -> Hero:
@@ -120,46 +109,38 @@ def lose(turn: Turn[Table], s: Settings, me: Hero, amount: int, cause: str) -> H
     return toll.begin_recovery(turn, s, after) if side == LIGHT and amount >= held else after
 
 
-def _erode(turn: Turn[Table], s: Settings, me: Hero, count: int) -> Hero:
-    """Points of the other side are used up in wearing down those held."""
-    cause, rate = "", ladder.erosion_rate(s, me, ladder.depth_of(s, me))
-    if turn.facts is not None:
-        side, stage = ladder.side_of(me), ladder.stage_of(s, me)
-        takes = "takes" if count == 1 else "each take"
-        cause = f"{_points(count, -side)} {takes} up to {_points(rate, side)} while {stage}"
+def _erode(turn: Turn[Table], s: Settings, me: Hero, most: int) -> tuple[Hero, int]:
+    """Spends the other side's points on those held until the stage changes, and returns how many it spent."""
+    depth, side = ladder.depth_of(s, me), ladder.side_of(me)
+    count, rate = min(most, ladder.points_to_leave(s, me, depth)), ladder.erosion_rate(s, me, depth)
+    if turn.facts is None and turn.warnings is None:
+        return lose(turn, s, me, count * rate, ""), count
+    given, takes = _points(count, -side), "takes" if count == 1 else "each take"
+    cause = f"{given} {takes} up to {_points(rate, side)} while {ladder.stage_of(s, me)}"
     after = lose(turn, s, me, count * rate, cause)
-    if turn.facts is not None or turn.warnings is not None:
-        _warn_of_loss(turn, ladder.score_of(s, me), ladder.score_of(s, after), count)
-    return after
+    held, left = abs(ladder.score_of(s, me)), abs(ladder.score_of(s, after))
+    if held - left >= SEVERAL_TIMES * count:
+        line = "{given} can take {taken}, leaving {left} of {held}"
+        turn.warn(line, given=given, taken=_points(held - left, side), left=left, held=held)
+    return after, count
 
 
-def _warn_of_loss(turn: Turn[Table], before: int, after: int, count: int) -> None:
-    side, taken = LIGHT if before > 0 else DARK, abs(before - after)
-    if taken >= SEVERAL_TIMES * count:
-        turn.warn(
-            "{given} can take {taken}, leaving {after} of {before}",
-            given=_points(count, -side),
-            taken=_points(taken, side),
-            after=abs(after),
-            before=abs(before),
-        )
-
-
-def _add(turn: Turn[Table], s: Settings, me: Hero, side: int, count: int) -> Hero:
-    """One who was serene or tainted before the point, and still is, must pass a Wisdom check or commit."""
-    held = abs(ladder.score_of(s, me))
+def _add(turn: Turn[Table], s: Settings, me: Hero, side: int, most: int) -> tuple[Hero, int]:
+    """Adds points until the stage changes or a Wisdom check is due, and returns how many that took."""
+    held, depth = abs(ladder.score_of(s, me)), ladder.depth_of(s, me)
+    if depth == NEUTRAL:
+        count = min(most, ladder.fewest_points(s, me, LEANING) - held)
+    else:
+        count = most if depth == COMMITTED else 1
     after = ladder.with_score(s, me, (held + count) * side)
     if turn.facts is not None:
         _show(turn, s, f"+{count}", side, held, after)
     if after.committed and not me.committed:
-        turn.say(
-            "Strength {strength} commits at Wisdom {wisdom}, without a check",
-            strength=ladder.strength_of(after),
-            wisdom=me.wisdom,
-        )
-    elif ladder.depth_of(s, me) == LEANING and not holds_back(turn, s, after):
-        return replace(after, committed=True)
-    return after
+        line = "Strength {strength} commits at Wisdom {wisdom}, without a check"
+        turn.say(line, strength=ladder.strength_of(after), wisdom=me.wisdom)
+    elif depth == LEANING and not _holds_back(turn, s, after):
+        after = replace(after, committed=True)
+    return after, count
 
 
 def _show(turn: Turn[Table], s: Settings, cause: str, side: int, before: int, me: Hero) -> None:
@@ -179,7 +160,7 @@ def _points(count: int, side: int) -> str:
     return counted(count, f"{SIDE[side]} point")
 
 
-class Source(NamedTuple):
+class Source(Struct, frozen=True, gc=False):
     what: str
     side: str
     points: int

@@ -98,7 +98,7 @@ class SidePoints(BuiltIn[Settings, Hero, Table]):
         return ladder.stage_of(self.settings, me)
 
     def deciding_fields(self, me: Hero) -> tuple[str, ...]:
-        """Points on one side mean none on the other."""
+        """A character with points on one side needs no figure for the other."""
         return ("wisdom",) if self.score(me) else ("wisdom", "light_points", "dark_points")
 
     def score(self, me: Hero) -> int:

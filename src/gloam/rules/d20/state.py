@@ -14,7 +14,7 @@ LOWEST = -limits.NUMBER
 
 
 class Shift(Struct, frozen=True):
-    """A change to a side's total, which unlike a plain number may stand beside a new Strength."""
+    """A `+=` or `-=` on a side's points. It applies to the total, so it can borrow from Strength."""
 
     by: int
 
@@ -26,12 +26,9 @@ class Points(Number, frozen=True):
 
 class Hero(Character, frozen=True, kw_only=True):
     wisdom: Annotated[int, Number("the Wisdom score", 1, aliases=("wis", "wisdom score"))] = 10
-    will: Annotated[
-        int, Number("the Will save bonus", -limits.NUMBER, aliases=("will save", "will bonus"))
-    ] = 0
+    will: Annotated[int, Number("the Will save bonus", LOWEST, aliases=("will save", "will bonus"))] = 0
     fortitude: Annotated[
-        int,
-        Number("the Fortitude save bonus", -limits.NUMBER, aliases=("fort", "fort save", "fortitude save")),
+        int, Number("the Fortitude save bonus", LOWEST, aliases=("fort", "fort save", "fortitude save"))
     ] = 0
     level: Annotated[int, Number("the character level", 1, aliases=("lvl", "lv", "character level"))] = 1
     force_user: Annotated[

@@ -12,7 +12,7 @@ WANTED = {"ability": "an ability to weaken", "skill": "a social skill to take a 
 
 
 class Loss(Choice, frozen=True):
-    """Takes a unique prefix too, since players say Str, Dex and Con."""
+    """A choice that takes a unique prefix too, since players say Str, Dex and Con."""
 
     def convert(self, given: object, path: str, current: Any) -> str:
         begun = [option for option in self.options if option.startswith(fold_word(str(given)))]
@@ -53,7 +53,7 @@ def pay(turn: Turn[Table], s: Settings, me: Hero, choice: str) -> Hero:
 
 
 def begin_recovery(turn: Turn[Table], s: Settings, me: Hero) -> Hero:
-    """Call it when the last light point is gone."""
+    """Starts to ease the penalties, once the last light point is gone."""
     return _ease(turn, s, me) if me.penalties and not me.recovers_in else me
 
 

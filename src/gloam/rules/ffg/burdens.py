@@ -62,7 +62,7 @@ def changed(turn: Turn[Pool], me: Hero, field: str, kind: str, by: int) -> Hero:
 
 
 def shares(field: str, heroes: Sequence[Other]) -> tuple[Share, ...]:
-    """From 1, the largest first. Equal ones stay in the order in which their characters were added."""
+    """The chart's rows from 1 up, the largest first. Equal ones keep the order in which heroes were added."""
     held = [(size, hero.id, kind) for hero in heroes for kind, size in getattr(hero.state, field) if size]
     held.sort(key=lambda one: -one[0])
     ends = accumulate(size for size, _, _ in held)
@@ -112,8 +112,9 @@ def roll_charts(
         turn.announce(
             "{title} {whose}: d100 {roll} {verdict}", title=title, whose=whose, roll=roll, verdict=verdict
         )
-        for hero in present if hit else ():
-            assert hit
+        if hit is None:
+            continue
+        for hero in present:
             turn.subject, own = hero.id, hero.id == hit.character
             by = effects.setdefault(hero.id, {})[effect] = factor * (OWN if own else OTHERS)
             turn.announce(

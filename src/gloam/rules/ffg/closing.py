@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from gloam.engine import Die, Turn, evaluate
 from gloam.engine.amounts import formula
 from gloam.rules.ffg.state import Hero, Pool, Settings
@@ -13,23 +15,33 @@ def is_due(settings: Settings, me: Hero) -> bool:
     return bool(me.conflict or me.harmony or settings.roll_without_conflict)
 
 
-def on_scale(settings: Settings, morality: int) -> int:
-    return settings.floor if morality < settings.floor else min(settings.ceiling, morality)
+def at_morality(s: Settings, me: Hero, morality: int) -> Hero:
+    """The character at this Morality, kept on the scale, and on the side that follows from it."""
+    morality = s.floor if morality < s.floor else s.ceiling if morality > s.ceiling else morality
+    if morality <= s.dark_at:
+        return replace(me, morality=morality, side="dark")
+    return replace(
+        me, morality=morality, side="light" if morality >= s.paragon_at and not s.trials else me.side
+    )
 
 
-def closing_morality(turn: Turn[Pool], settings: Settings, me: Hero, sides: int) -> int:
-    """The Morality that the closing roll leaves."""
+def roll(turn: Turn[Pool], settings: Settings, me: Hero, sides: int) -> Hero:
+    """Makes the closing roll if it is due, which settles Conflict and Harmony."""
+    if not is_due(settings, me):
+        wait = f" until {settings.settle_when}" if settings.settle_when else ""
+        turn.say("Conflict {conflict}, so no roll{wait}", conflict=me.conflict, wait=wait)
+        return me
     die = Die("morality", sides, typed=settings.typed_roll, label="Morality")
     if settings.closing:
         names = _RollingNames(_names(me), lambda: turn.roll(die))
         change = evaluate(turn, settings.closing, names, "closing")
         working = "{change:+}"
     else:
-        roll = turn.roll(die)
-        change = roll + me.harmony - me.conflict
-        working = _sum(me, die, roll) + " = {change:+}" if turn.facts is not None else ""
+        face = turn.roll(die)
+        change = face + me.harmony - me.conflict
+        working = _sum(me, die, face) + " = {change:+}" if turn.facts is not None else ""
     moved = me.morality + (change * settings.trigger_factor if me.triggered else change)
-    morality = on_scale(settings, moved)
+    after = at_morality(settings, me, moved)
     if turn.facts is not None:
         factor = "doubled" if settings.trigger_factor == 2 else f"× {settings.trigger_factor}"
         turn.say(
@@ -37,10 +49,10 @@ def closing_morality(turn: Turn[Pool], settings: Settings, me: Hero, sides: int)
             change=change,
             triggered=f", {factor} (triggered)" if me.triggered else "",
             before=me.morality,
-            after=morality,
-            end="" if morality == moved else " (the end of the scale)",
+            after=after.morality,
+            end="" if after.morality == moved else " (the end of the scale)",
         )
-    return morality
+    return replace(after, conflict=0, harmony=0)
 
 
 def _names(me: Hero) -> dict[str, int]:

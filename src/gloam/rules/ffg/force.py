@@ -41,27 +41,19 @@ def die_for(why: str, sides: int) -> Die:
     return force_dice.get(why) or Die(why, sides, label=PURPOSES.get(why, ""))
 
 
-def roll_face(turn: Turn[Pool], die: Die) -> str:
-    return FACES[turn.roll(die) - 1]
-
-
 def roll_for_destiny(turn: Turn[Pool]) -> None:
-    face = roll_face(turn, DESTINY_DIE)
-    pool = turn.table
+    face = FACES[turn.roll(DESTINY_DIE) - 1]
+    pool, side = turn.table, "light" if "L" in face else "dark"
     turn.table = replace(
         pool,
         destiny_light=pool.destiny_light + face.count("L"),
         destiny_dark=pool.destiny_dark + face.count("D"),
     )
-    turn.announce("Force die {face} → {count} {side}", face=face, count=len(face), side=side_of(face))
-
-
-def side_of(face: str) -> str:
-    return "light" if "L" in face else "dark"
+    turn.announce("Force die {face} → {count} {side}", face=face, count=len(face), side=side)
 
 
 def shortage(pool: Pool, side: str) -> Message:
-    """How a side of the pool comes by more points."""
+    """Tells how to get more points on one side of the pool."""
     if pool == emptied(pool):
         return Message(
             "The pool is empty until ", WayOut("start"), " rolls it. To fill it now, use ", CORRECTING, "."
@@ -81,7 +73,7 @@ def flipped(pool: Pool, side: str, count: int) -> Pool:
 
 
 def ask_to_flip(turn: Turn[Pool], side: str, count: int, reason: str = "") -> None:
-    """For a pool that another program keeps."""
+    """Tells the table what to flip, where another program keeps the pool."""
     points = counted(count, f"{side} Destiny Point")
     turn.announce(reason + "flip {points} to {other_side}", points=points, other_side=OPPOSITE[side])
 
@@ -91,7 +83,7 @@ def emptied(pool: Pool) -> Pool:
 
 
 def roll_pips(turn: Turn[Pool], dice: int) -> tuple[int, int]:
-    faces = [roll_face(turn, POWER_DIE) for _ in range(dice)]
+    faces = [FACES[turn.roll(POWER_DIE) - 1] for _ in range(dice)]
     light, dark = ("".join(faces).count(letter) for letter in "LD")
     turn.announce("{faces} → {light} light, {dark} dark", faces=" ".join(faces), light=light, dark=dark)
     return light, dark
@@ -139,7 +131,7 @@ def roll_pool(
 def ask_to_adjust_pool(
     turn: Turn[Pool], settings: Settings, present: Sequence[Other], stages: Sequence[str | None]
 ) -> None:
-    """What `roll_pool` would do after its dice, for a pool that another program keeps."""
+    """Tells the table what each stage does to a pool that another program keeps."""
     turn.table = emptied(turn.table)
     for hero, stage in zip(present, stages, strict=True):
         if stage == "dark" and settings.dark_flips:
@@ -187,7 +179,7 @@ def _one_of(turn: Turn[Pool], users: Sequence[Other], why: str) -> Sequence[Othe
     return [users[roll - 1]]
 
 
-def haunting(settings: Settings, me: Hero) -> str:
+def trigger_text(settings: Settings, me: Hero) -> str:
     """What a triggered character should play up, and what is at stake."""
     emotions = listing((*me.strengths, *me.weaknesses)) or "emotions not yet chosen"
     counts = "double" if settings.trigger_factor == 2 else f"{settings.trigger_factor} times"

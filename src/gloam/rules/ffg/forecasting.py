@@ -1,12 +1,14 @@
 """Ready-made habits, and what stands in for the rest of the party in a forecast."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from functools import partial
+from typing import Any
 
 from msgspec.structs import replace
 
 from gloam.engine import Die, Flag, Param, Turn
 from gloam.engine.amounts import formula
+from gloam.engine.branches import TooManyBranches, branches
 from gloam.engine.dice import Dice
 from gloam.engine.outlook import Assume, BreakEven, Chance, Drift, Outlook, Party, Uses
 from gloam.engine.params import Params, by_name
@@ -45,17 +47,7 @@ def habits(settings: Settings) -> dict[str, list[dict[str, int]]]:
     }
 
 
-class ClosingRules(Protocol):
-    """The two steps of the rule set that a forecast runs outside a game session."""
-
-    def __init__(self, settings: Settings) -> None: ...
-    def settle(self, me: Hero) -> Hero: ...
-    def resolve(self, turn: Turn[Pool], me: Hero) -> Hero: ...
-
-
 class PartyOutlook(Outlook[Settings]):
-    rules: ClosingRules
-
     def assumptions(self, party: Party) -> Params:
         usual = usual_chance(self.settings, party)
         chance = TriggerChance("the chance of being triggered in a game session", usual)
@@ -91,7 +83,7 @@ class PartyOutlook(Outlook[Settings]):
         return replace(me, triggered=True) if ways and turn.check(FINE_DIE, FINE_DIE.sides - ways + 1) else me
 
     def stand_in_together(self, turn: Turn[Any], party: Sequence[tuple[Hero, Assume]]) -> list[Hero]:
-        """One roll serves them all. Shares that start together are laid end to end, as a roll-off."""
+        """Rolls once for the party. Shares with the same start follow each other, as in a roll-off."""
         point, opened = (turn.roll(FINE_DIE) - 1) / FINE_DIE.sides, []
         taken: dict[float, float] = {}
         for me, assume in party:
@@ -125,10 +117,7 @@ class PartyOutlook(Outlook[Settings]):
         if any("morality" in formula(text).names for text in (s.closing, s.settle_when) if text):
             return None
 
-        def place(me: Hero, morality: int) -> Hero:
-            return self.rules.settle(replace(me, morality=closing.on_scale(s, morality)))
-
-        redeems = any(name == "redeem" for name, _ in uses)
+        place, redeems = partial(closing.at_morality, s), any(name == "redeem" for name, _ in uses)
 
         def anchor(me: Hero) -> Hero | None:
             ready = redeems and me.side == "dark" and me.morality >= s.paragon_at
@@ -149,13 +138,11 @@ class PartyOutlook(Outlook[Settings]):
 
     def break_even(self, me: Hero) -> BreakEven | None:
         """The Conflict at which the closing roll starts to lose Morality, between two whole numbers."""
-        from gloam.engine.branches import TooManyBranches  # a move from the shell never loads it
-
-        rules, gain = type(self.rules)(self._endless()), 0.0
+        endless, gain = self._endless(), 0.0
         me = replace(me, harmony=0, triggered=False)
         try:
             for conflict in range(MOST_CONFLICT):
-                before, gain = gain, _mean_gain(rules, self.settings, me, conflict)
+                before, gain = gain, _mean_gain(endless, me, conflict)
                 if gain < -1e-9:
                     return BreakEven(
                         conflict and round(conflict - 1 + before / (before - gain), 9), "Conflict"
@@ -165,15 +152,13 @@ class PartyOutlook(Outlook[Settings]):
         return None
 
 
-def _mean_gain(rules: ClosingRules, s: Settings, me: Hero, conflict: int) -> float:
+def _mean_gain(s: Settings, me: Hero, conflict: int) -> float:
     """The mean change of Morality in a game session, where Conflict may wait several before it is settled."""
-    from gloam.engine.branches import branches
-
     for sessions in range(1, MOST_CONFLICT):
         if closing.is_due(s, me := replace(me, conflict=conflict * sessions)):
             break
 
     def gain(dice: Dice) -> int:
-        return rules.resolve(Turn(dice, Pool()), me).morality - me.morality
+        return closing.roll(Turn(dice, Pool()), s, me, s.die).morality - me.morality
 
     return sum(change * chance for change, chance in branches(gain, 1_000)) / sessions

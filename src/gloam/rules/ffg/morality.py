@@ -13,7 +13,7 @@ from gloam.engine.refusal import Disallowed
 from gloam.engine.turn import Turn
 from gloam.engine.words import listing, signed
 from gloam.rules.built_in import BuiltIn
-from gloam.rules.ffg import burdens, force
+from gloam.rules.ffg import burdens, closing, force
 from gloam.rules.ffg.state import USUAL_PAIRS, Hero, Pool, Settings
 
 TRIALS = "Ready for the trials of redemption"
@@ -83,13 +83,7 @@ class Morality(BuiltIn[Settings, Hero, Pool]):
             raise Disallowed(
                 f"Morality {me.morality} is off a scale of {s.floor} to {s.ceiling}. Set it first."
             )
-        side = self._side_at(me.morality, me.side)
-        return me if side == me.side else replace(me, side=side)
-
-    def _side_at(self, morality: int, side: str) -> str:
-        if morality <= self.settings.dark_at:
-            return "dark"
-        return "light" if morality >= self.settings.paragon_at and not self.settings.trials else side
+        return closing.at_morality(s, me, me.morality)
 
     def stage(self, me: Hero) -> str | None:
         if not me.force_user:
@@ -165,7 +159,7 @@ class Morality(BuiltIn[Settings, Hero, Pool]):
         return [*(effect for effect, applies in effects.items() if applies), *self.own_effects(me)]
 
     def own_effects(self, me: Hero) -> list[str]:
-        return [f"Triggered: {force.haunting(self.settings, me)}"] if me.triggered else []
+        return [f"Triggered: {force.trigger_text(self.settings, me)}"] if me.triggered else []
 
     def tags(self, me: Hero) -> tuple[str, ...]:
         return (*me.strengths, *me.weaknesses)

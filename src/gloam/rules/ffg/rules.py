@@ -29,7 +29,7 @@ Size = Annotated[int, Number("how much", 1)]
 
 
 def _is_burden(move: Move) -> bool:
-    """A table's own deed may have taken the name."""
+    """Whether it moves Obligation or Duty. A house deed of the same name does not give way."""
     return move.gives_way and move.name in burdens.MOVES
 
 
@@ -54,7 +54,7 @@ class ForceAndDestiny(Morality):
 
     def prompts(self, me: Hero) -> dict[str, str]:
         due = {"redeem": TRIALS} if self._can_redeem(me) else {}
-        if not self._has_rolled(me) and _is_destiny_die(self.moves["destiny-die"]):
+        if not self._no_destiny_die_due(me) and _is_destiny_die(self.moves["destiny-die"]):
             due["destiny-die"] = "Joined after the Destiny pool was rolled"
         return due
 
@@ -118,9 +118,9 @@ class ForceAndDestiny(Morality):
     def _gain(self, turn: Turn[Pool], me: Hero, field: str, amount: int) -> Hero:
         if field != "morality":
             return moved(turn, me, field, amount, title=field.title())
-        after = closing.on_scale(self.settings, me.morality + amount)
-        turn.say("{amount:+} → Morality {before} → {after}", amount=amount, before=me.morality, after=after)
-        return replace(me, morality=after, side=self._side_at(after, me.side))
+        after = closing.at_morality(self.settings, me, me.morality + amount)
+        turn.say("{amount:+} → Morality {old} → {new}", amount=amount, old=me.morality, new=after.morality)
+        return after
 
     @move("Roll Force dice", group="power", by="player", asks=True)
     def force_roll(self, turn: Turn[Pool], me: Hero, *, dice: ForceDice = 1) -> Hero:
@@ -181,12 +181,7 @@ class ForceAndDestiny(Morality):
         *,
         die: Annotated[int | None, Sides("sides of another die to roll", nullable=True)] = None,
     ) -> Hero:
-        if not closing.is_due(self.settings, me):
-            wait = f" until {self.settings.settle_when}" if self.settings.settle_when else ""
-            turn.say("Conflict {conflict}, so no roll{wait}", conflict=me.conflict, wait=wait)
-            return me
-        morality = closing.closing_morality(turn, self.settings, me, die or self.settings.die)
-        return replace(me, morality=morality, conflict=0, harmony=0, side=self._side_at(morality, me.side))
+        return closing.roll(turn, self.settings, me, die or self.settings.die)
 
     def _unredeemable(self, me: Hero) -> str | None:
         if me.side != "dark":
@@ -200,7 +195,7 @@ class ForceAndDestiny(Morality):
 
     def is_offered(self, me: Hero, move: Move) -> bool:
         if _is_destiny_die(move):
-            return not self._has_rolled(me)
+            return not self._no_destiny_die_due(me)
         if move.gives_way and move.name == "moment":
             return bool(self.tags(me))
         return not _is_burden(move) or bool(me.duty if move.name == "earn-duty" else me.obligation)
@@ -213,7 +208,7 @@ class ForceAndDestiny(Morality):
         kind = Choice(help, tuple(held)) if move.name == "settle" else burdens.Held(help, tuple(held))
         return {**move.params, "kind": Param("kind", kind)}
 
-    def _has_rolled(self, me: Hero) -> str | None:
+    def _no_destiny_die_due(self, me: Hero) -> str | None:
         if not self._keeps_pool:
             return "the Destiny pool is kept elsewhere, so roll the die there."
         is_due = me.newcomer and not (me.npc or me.absent)
@@ -225,7 +220,7 @@ class ForceAndDestiny(Morality):
         "Roll for Destiny",
         group="upkeep",
         by="player",
-        needs=_has_rolled,
+        needs=_no_destiny_die_due,
         worth="on joining in mid-session",
         gives_way=True,
     )
@@ -293,7 +288,7 @@ class ForceAndDestiny(Morality):
         )
         for hero in triggered:
             turn.subject = hero.id
-            turn.note("triggered: {haunting}", haunting=force.haunting(self.settings, hero.state))
+            turn.note("triggered: {text}", text=force.trigger_text(self.settings, hero.state))
         changes: dict[int, dict[str, int]] = burdens.roll_charts(turn, party, present)
         for hero in triggered:
             changes.setdefault(hero.id, {})["triggered"] = True
@@ -321,7 +316,7 @@ class ForceAndDestiny(Morality):
 
     def end(self, turn: Turn[Pool], me: Hero) -> Hero:
         if me.force_user and not me.npc and not me.absent:
-            me = self.resolve(turn, me)
+            me = closing.roll(turn, self.settings, me, self.settings.die)
         elif me.absent and me.conflict:
             turn.say("absent, so keeps Conflict {conflict}", conflict=me.conflict)
         if me.triggered or me.obligation_strain or me.duty_wounds or me.newcomer:

@@ -20,7 +20,7 @@ class Rivals(Struct, frozen=True):
 
 
 Assumed = Rivals | tuple[int, int]
-"""Whom the chance is worked out from, or so many ways out of so many."""
+"""The others from whom the chance is worked out, or the chance as a numerator and a denominator."""
 
 
 class TriggerChance(Chance, frozen=True):

@@ -1,4 +1,4 @@
-"""The seven calls on the dark side. The stage before the cost counts, so the call that consumes works."""
+"""The seven calls on the dark side. A call that consumes a character still has its effect."""
 
 from functools import partial
 from typing import Annotated
@@ -22,24 +22,22 @@ def _too_late(spent: str, spending: str) -> Message:
 class Calls:
     settings: Settings
 
-    def _cannot_call(self, me: Hero) -> str | None:
+    def cannot_call(self, me: Hero) -> str | None:
+        """Why the character can make no call at all. It is asked before a call's own `needs`."""
         if me.npc:
             return "only player characters can call on the dark side."
         consumed = score.stage_of(self.settings, me) == "consumed"
         return "consumed, and so past tempting: no more calls." if consumed else None
 
     def _cannot_pay(self, me: Hero) -> str | None:
-        return self._cannot_call(me) or score.lacks(self.settings, me, "destiny", self.settings.call_destiny)
+        return score.lacks(self.settings, me, "destiny", self.settings.call_destiny)
 
     def _not_sensitive(self, me: Hero) -> str | None:
+        give = WayOut("set", argument="NAME force_sensitive=true")
         return (
             None
             if me.force_sensitive
-            else Message(
-                "needs the Force Sensitive feat. Give it with ",
-                WayOut("set", argument="NAME force_sensitive=true"),
-                ".",
-            )
+            else Message("needs the Force Sensitive feat. Give it with ", give, ".")
         )
 
     def _pay(self, turn: Turn[Table], me: Hero, cost: int, parts: str = "") -> Hero:
@@ -88,7 +86,7 @@ class Calls:
         return me
 
     def _cannot_quicken(self, me: Hero) -> str | None:
-        if score.stage_of(self.settings, me) == "clear" and not me.npc:
+        if score.stage_of(self.settings, me) == "clear":
             return "only the tempted and the tainted can quicken a power."
         return self._cannot_pay(me)
 
@@ -106,8 +104,8 @@ class Calls:
 
     def _no_destiny_at_hand(self, me: Hero) -> str | None:
         if self.settings.track_resources and not me.destiny_at_hand:
-            return self._cannot_call(me) or _too_late("Destiny", "spend-destiny")
-        return self._cannot_call(me)
+            return _too_late("Destiny", "spend-destiny")
+        return None
 
     @call(
         "Dark Luck",
@@ -121,7 +119,7 @@ class Calls:
         return me
 
     def _cannot_borrow_power(self, me: Hero) -> str | None:
-        return self._cannot_call(me) or self._not_sensitive(me) or self._cannot_pay(me)
+        return self._not_sensitive(me) or self._cannot_pay(me)
 
     @call(
         "Dark Power",
@@ -152,7 +150,7 @@ class Calls:
 
     def _cannot_draw_reserves(self, me: Hero) -> str | None:
         if self.settings.track_resources and me.second_wind:
-            return self._cannot_call(me) or "has not used Second Wind, so there is none to win back."
+            return "has not used Second Wind, so there is none to win back."
         return self._cannot_pay(me)
 
     @call(
@@ -177,11 +175,9 @@ class Calls:
         return me
 
     def _cannot_renew(self, me: Hero) -> str | None:
-        if reason := self._cannot_call(me) or self._not_sensitive(me):
-            return reason
-        if self.settings.track_resources and not me.energy_at_hand:
+        if me.force_sensitive and self.settings.track_resources and not me.energy_at_hand:
             return _too_late("Force Energy", "spend-energy")
-        return None
+        return self._not_sensitive(me)
 
     @call(
         "Renew",

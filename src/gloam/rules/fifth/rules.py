@@ -127,6 +127,9 @@ class DarkSideScore(BuiltIn[Settings, Hero, Table], Calls):
             )
         yield from super().list_moves()
 
+    def why_not(self, me: Hero, move: Move) -> str | None:
+        return (self.cannot_call(me) if move.group == "power" else None) or super().why_not(me, move)
+
     def play(self, turn: Turn[Any], me: Hero, move: Move, arguments: Mapping[str, Any]) -> Any:
         if move.name not in REACTIONS_TO_SPENDING:
             me = score.forget_spending(me)
@@ -163,7 +166,7 @@ class DarkSideScore(BuiltIn[Settings, Hero, Table], Calls):
     def spend_energy(
         self, turn: Turn[Any], me: Hero, *, amount: Annotated[int, Number("Force Energy spent", 1)] = 1
     ) -> Hero:
-        """Remembers what was spent, so that `renew` can win it back."""
+        """Also remembers what was spent, so that `renew` can win it back."""
         s = self.settings
         me = score.resource(turn, s, me, "force_energy", -amount)
         return replace(me, energy_at_hand=min(amount, s.renew_returns)) if s.track_resources else me
@@ -174,13 +177,13 @@ class DarkSideScore(BuiltIn[Settings, Hero, Table], Calls):
     ) -> Hero:
         return score.resource(turn, self.settings, me, "force_energy", amount)
 
-    def _winded(self, me: Hero) -> str | None:
+    def _no_second_wind(self, me: Hero) -> str | None:
         if me.second_wind or not self.settings.track_resources:
             return None
         rest, reserves = WayOut(move="long-rest"), WayOut(move="dark-reserves")
         return Message("has used Second Wind. ", rest, " or ", reserves, " brings it back.")
 
-    @move("Use Second Wind", group="upkeep", by="player", needs=_winded, settings=TRACKING)
+    @move("Use Second Wind", group="upkeep", by="player", needs=_no_second_wind, settings=TRACKING)
     def second_wind(self, turn: Turn[Any], me: Hero) -> Hero:
         return score.set_second_wind(turn, self.settings, me, ready=False)
 

@@ -11,7 +11,7 @@ TITLES = {"destiny": "Destiny", "force_energy": "Force Energy", "owed": "owed", 
 
 
 def stage_starts(s: Settings, me: Hero) -> tuple[tuple[int, str], ...]:
-    """The score at which each stage begins. At a low Wisdom, a stage may end before it does."""
+    """The score at which each stage begins. At a low Wisdom, some stages are empty."""
     tempted = min(s.tempted_at, me.wisdom)
     tainted = max(tempted, me.wisdom * s.tainted_percent // 100 + (not s.tainted_at_half))
     return (0, "clear"), (tempted, "tempted"), (tainted, "tainted"), (me.wisdom, "consumed")
@@ -70,7 +70,7 @@ def resource(turn: Turn[Table], s: Settings, me: Hero, field: str, by: int, why:
 
 
 def spend_destiny(turn: Turn[Table], s: Settings, me: Hero, amount: int) -> Hero:
-    """Remembers what was spent, so that `dark-luck` can win it back."""
+    """Also remembers what was spent, so that `dark-luck` can win it back."""
     me = resource(turn, s, me, "destiny", -amount)
     return replace(me, destiny_at_hand=min(amount, s.luck_returns)) if s.track_resources else me
 
@@ -96,7 +96,7 @@ def _unpaid(me: Hero) -> int:
 
 
 def chance_to_atone(s: Settings, me: Hero) -> str:
-    """What a new level leaves open, if anything."""
+    """A sentence on how much the character could atone for now, or "" for nothing."""
     most = _unpaid(me)
     if s.track_resources and s.atone_destiny:
         most = min(most, me.destiny // s.atone_destiny)

@@ -18,7 +18,7 @@ FREE_POWERS = ("acupressure", "meditate", "maim-kill-burn", "light-blast", "dark
 
 
 def at_balance(me: Soul, balance: int) -> Soul:
-    return replace(me, light=max(0, balance), dark=max(0, -balance))
+    return replace(me, light=balance, dark=0) if balance > 0 else replace(me, light=0, dark=-balance)
 
 
 class BalanceOutlook(Outlook[Settings]):

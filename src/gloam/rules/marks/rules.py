@@ -10,7 +10,7 @@ from gloam.engine import limits
 from gloam.engine.clocks import Tick
 from gloam.engine.display import Distance, Meter, Stage, bands
 from gloam.engine.kinds import Choice, Flag, Number
-from gloam.engine.moves import Move, declared_moves, move
+from gloam.engine.moves import Move, move
 from gloam.engine.params import Param, Params, by_name
 from gloam.engine.refusal import Disallowed, Message
 from gloam.engine.state import Table
@@ -19,7 +19,7 @@ from gloam.engine.words import counted, listing, sentence
 from gloam.rules.built_in import BuiltIn
 from gloam.rules.counting import countable, moved
 from gloam.rules.marks import soul
-from gloam.rules.marks.powers import Powers
+from gloam.rules.marks.powers import power_moves
 from gloam.rules.marks.state import OPPOSITE, SIDES, Settings, Soul
 
 ALIGNMENT = Choice("a creature's nature, which gives its marks", ("good", "evil", "neutral"), nullable=True)
@@ -53,16 +53,17 @@ class SoulMarks(BuiltIn[Settings, Soul, Table]):
 
     @cached_property
     def add_fields(self) -> Params:
-        return {
-            **self.fields,
-            **by_name([Param("alignment", ALIGNMENT, None), Param("in_play", IN_PLAY, False)]),
-        }
+        return by_name(
+            [*self.fields.values(), Param("alignment", ALIGNMENT, None), Param("in_play", IN_PLAY, False)]
+        )
 
     def create(self, values: Mapping[str, Any]) -> Soul:
         values = dict(values)
         alignment, in_play = values.pop("alignment", None), values.pop("in_play", False)
         if hd := values.get("hd"):
-            return super().create({"level": None, "npc": True, **self._born_with(hd, alignment), **values})
+            return super().create(
+                {"level": None, "npc": True, **self._creature_marks(hd, alignment), **values}
+            )
         if alignment:
             raise Disallowed(
                 Message.naming(
@@ -85,13 +86,13 @@ class SoulMarks(BuiltIn[Settings, Soul, Table]):
             )
         return me
 
-    def _born_with(self, hd: int, alignment: str | None) -> dict[str, int]:
+    def _creature_marks(self, hd: int, alignment: str | None) -> dict[str, int]:
         marks = min(hd * self.settings.marks_per_hd, limits.NUMBER)
         shares = {"good": (marks, 0), "evil": (0, marks), "neutral": (marks // 2, marks // 2), None: (0, 0)}
         return dict(zip(SIDES, shares[alignment], strict=True))
 
     def edit(self, me: Soul, values: Mapping[str, Any]) -> Soul:
-        """Giving a level or HD takes the other away."""
+        """Setting `level` clears `hd`, and setting `hd` clears `level`."""
         displaced = {other: None for one, other in (("level", "hd"), ("hd", "level")) if values.get(one)}
         return super().edit(me, {**displaced, **values})
 
@@ -159,19 +160,10 @@ class SoulMarks(BuiltIn[Settings, Soul, Table]):
 
     # Moves
 
-    @cached_property
-    def _powers(self) -> Powers:
-        return Powers(self.settings)
-
     def list_moves(self) -> Iterator[Move]:
         yield from soul.deed_moves(self.settings)
         yield from super().list_moves()
-        for power in declared_moves(self._powers):
-            shared = power.name == "clouded-karma"
-            yield replace(power, adds_up_to=self.settings.cost[power.name]) if shared else power
-
-    def why_not(self, me: Any, move: Move) -> str | None:
-        return super().why_not(me, move) or self._powers.unaffordable(move.name, me)
+        yield from power_moves(self.settings)
 
     def play(self, turn: Turn[Any], me: Any, move: Move, arguments: Mapping[str, Any]) -> Any:
         me = super().play(turn, me, move, arguments)

@@ -13,9 +13,10 @@ from gloam.rules.marks.state import SIDES, SPELLINGS, Deed, Settings, Soul
 
 
 def by_level(settings: Settings, me: Soul, each: int, levels: int = 1) -> int:
-    """`each` for so many levels, rounded down and at least 1. A creature's level is a share of its HD."""
-    ranks_per_level = settings.hd_per_level if me.hd else 1
-    return max(1, each * me.rank // (levels * ranks_per_level))
+    """`each` for every `levels` levels, rounded down but at least 1. A creature's level comes from HD."""
+    if me.hd:
+        return each * me.hd // (levels * settings.hd_per_level) or 1
+    return each * (me.level or 1) // levels or 1
 
 
 def threshold(settings: Settings, me: Soul) -> int:
@@ -23,13 +24,12 @@ def threshold(settings: Settings, me: Soul) -> int:
 
 
 def lead_needed(settings: Settings, me: Soul) -> int:
-    return threshold(settings, me) + settings.grey_at_threshold
+    return by_level(settings, me, settings.threshold_per_level) + settings.grey_at_threshold
 
 
 def shade(settings: Settings, me: Soul) -> str:
-    if abs(me.light - me.dark) < lead_needed(settings, me):
-        return "grey"
-    return "light" if me.light > me.dark else "dark"
+    lead, needed = me.light - me.dark, lead_needed(settings, me)
+    return "light" if lead >= needed else "dark" if lead <= -needed else "grey"
 
 
 def healing(settings: Settings, me: Soul) -> int:

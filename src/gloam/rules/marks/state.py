@@ -73,7 +73,7 @@ class Deed(engine.Deed, frozen=True, kw_only=True):
 
 
 class DeedRows(Rows, frozen=True):
-    """Another name for a deed changes that deed, and adds no twin."""
+    """A row under one of `SPELLINGS` changes the deed that it means, and does not add a second one."""
 
     def new_name(self, key: str, path: str) -> str:
         return SPELLINGS.get(fold_word(key)) or super().new_name(key, path)
@@ -152,11 +152,6 @@ class Settings(engine.Settings, frozen=True, kw_only=True):
     deeds: Annotated[dict[str, Deed], DeedRows("the deeds, and what each is worth", Deed, "amount")] = field(
         default_factory=DEEDS.copy
     )
-
-    @property
-    def cost(self) -> dict[str, int]:
-        """`costs`, with the free powers too."""
-        return dict.fromkeys(COSTS, 0) | dict(self.costs)
 
     def cap(self, deed: str) -> str:
         """The clock that lets a deed give marks again, or `none`."""
