@@ -22,6 +22,7 @@ def game(new):
     [
         ("add Qi'ra", ["add", "Qi'ra"]),
         ("add “Moff Tarn”  npc=true", ["add", "Moff Tarn", "npc=true"]),
+        ("rename K “”", ["rename", "K", ""]),
         ('set K strengths="a b,c"', ["set", "K", "strengths=a b,c"]),
         ('add "Dax ""Lucky"" Vorn"', ["add", 'Dax "Lucky" Vorn']),
         (r"add C:\new #1", ["add", r"C:\new", "#1"]),

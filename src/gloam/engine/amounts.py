@@ -28,14 +28,14 @@ def formula(text: str) -> "Formula":
 
 
 def check_formula(text: str, path: str, names: Collection[str] | None, *, dice: bool) -> None:
-    """With `names` None, any name passes."""
+    """Refuses a formula that cannot be read, or that uses other `names`. With None, any name passes."""
     with refused_within(WayOut(field=path)):
         parsed = formula(text)
         parsed.check(parsed.names if names is None else names, dice=dice)
 
 
 def roll_dice(turn: Turn[Any], die: Die, count: int) -> int:
-    """A roll whose size a user chose."""
+    """Rolls dice whose number and sides a user chose, and charges a forecast for the work."""
     turn.dice.charge(count * count * die.sides // 8)  # working out the chance of each sum
     return turn.roll(die, count)
 
@@ -152,7 +152,7 @@ class Deed(Struct, frozen=True, kw_only=True):
         return ""
 
     def bounds(self) -> tuple[int, int] | None:
-        """What `amount=` may be. None where that is for the move's own argument to say."""
+        """The range of `amount=`, or None if the move's own argument decides that."""
         return span(self.amount)
 
     def price(self) -> str:
@@ -165,7 +165,7 @@ class Deed(Struct, frozen=True, kw_only=True):
         return f"{low}+" if bounds[1] == limits.NUMBER else f"{low}{' to ' if bounds[0] < 0 else '–'}{high}"
 
     def params(self, help: str, most: int = limits.NUMBER) -> Params:
-        """A range takes `amount=`, by default its end nearest to zero."""
+        """The move's arguments. A range takes `amount=`, by default its end that is nearest to zero."""
         bounds = span(self.amount)
         if bounds is None or bounds[0] == bounds[1]:
             return {}

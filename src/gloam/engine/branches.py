@@ -25,31 +25,27 @@ class TooManyBranches(TooMuch):
 
 
 @lru_cache(maxsize=1024)
-def _sums(die: Die, count: int) -> Options:
-    if die.idle:
-        return ((count, 1.0),)
-    if die.names and count == 1:
-        return tuple(
-            (die.names.index(n) + 1, die.names.count(n) / die.sides) for n in dict.fromkeys(die.names)
-        )
-    if count * die.sides > limits.BRANCHES:
+def _sums(sides: int, names: tuple[str, ...], count: int) -> Options:
+    if names and count == 1:
+        return tuple((names.index(name) + 1, names.count(name) / sides) for name in dict.fromkeys(names))
+    if count * sides > limits.BRANCHES:
         raise TooManyBranches
     ways = [1]
     for _ in range(count):
-        running = [0, *accumulate(ways + [0] * (die.sides - 1))]
-        ways = [running[end] - running[max(0, end - die.sides)] for end in range(1, len(running))]
-    total = die.sides**count
+        running = [0, *accumulate(ways + [0] * (sides - 1))]
+        ways = [running[end] - running[max(0, end - sides)] for end in range(1, len(running))]
+    total = sides**count
     return tuple((count + index, way / total) for index, way in enumerate(ways))
 
 
 @lru_cache(maxsize=1024)
-def _verdicts(sides: int, at_least: int) -> Options:
+def _pass_or_fail(sides: int, at_least: int) -> Options:
     passing = min(sides, max(0, sides - at_least + 1))
     return tuple((ok, ways / sides) for ok, ways in ((True, passing), (False, sides - passing)) if ways)
 
 
 @lru_cache(maxsize=256)
-def _results(pool: Pool) -> tuple[Options, int]:
+def _pool_results(pool: Pool) -> tuple[Options, int]:
     faces, work = Counter(pool.scores), 0
     ways: dict[Scores | None, int] = {None: 1}
     for _ in range(pool.count):
@@ -86,7 +82,7 @@ class Branching(Dice):
             raise TooManyBranches
 
     def pool(self, who: int | None, pool: Pool) -> Scores:
-        options, work = _results(pool)
+        options, work = _pool_results(pool)
         if self.rolls == len(self._taken):  # it is found once, and not again for each later leaf
             self.charge(work)
         scores: Scores = self._choose(options)
@@ -115,11 +111,11 @@ class Branching(Dice):
         return value
 
     def roll(self, who: int | None, die: Die, count: int = 1) -> int:
-        total: int = self._choose(_sums(die, count))
+        total: int = self._choose(((count, 1.0),) if die.idle else _sums(die.sides, die.names, count))
         return total
 
     def check(self, who: int | None, die: Die, at_least: int) -> bool:
-        passed: bool = self._choose(_verdicts(die.sides, at_least))
+        passed: bool = self._choose(_pass_or_fail(die.sides, at_least))
         return passed
 
     def advance(self) -> bool:
@@ -137,7 +133,7 @@ class Branching(Dice):
 class Middling(Dice):
     """Dice that always land near their average, to carry a preview past a roll that is not made yet."""
 
-    count = 0  # of the dice that it stood in for
+    count = 0  # how many dice it has stood in for
 
     def roll(self, who: int | None, die: Die, count: int = 1) -> int:
         self.count += count

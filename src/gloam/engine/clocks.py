@@ -17,7 +17,7 @@ TICKS: dict[str, tuple[Tick, ...]] = {
     "month": ("month",),
     "year": ("month",) * 12,
 }
-"""What each `next` sets going, in order."""
+"""The ticks that each `next` causes, in order."""
 
 
 class Clock(Struct, frozen=True):

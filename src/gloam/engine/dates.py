@@ -64,7 +64,7 @@ def either(text: str, days: Iterable[date]) -> str:
 
 
 def read_day(text: str) -> date:
-    """One day on its own, where nothing tells which order is meant."""
+    """Reads a single date, and refuses one that could be either day-first or month-first."""
     days = list(dict.fromkeys(readings(text).values()))
     if days[1:]:
         raise Refusal("ambiguous", f"{either(text, days)} Write it with the month's name.")

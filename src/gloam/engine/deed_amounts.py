@@ -16,7 +16,7 @@ ANY_AMOUNT = Number("", -limits.NUMBER)
 
 
 def named_arguments(rules: AnyRules, move: Move, given: Mapping[str, Any] | Iterable[str]) -> dict[str, Any]:
-    """As `named_pairs`. A fixed price that is given again is left out, so the deed is stored as any other."""
+    """Like `named_pairs`, but drops an `amount=` that only repeats the deed's fixed price."""
     deed = rules.deed_rows.get(move.name)
     if not (deed and (bounds := deed.bounds())):
         return named_pairs(move.params, given, "argument")

@@ -65,7 +65,7 @@ class DieRefusal(Refusal):
         self.remaining = 0  # how many dice are missing, this one too, if that is known
 
     def whose(self) -> str:
-        """For a prompt: `Kira`, `The GM`, or in a correction `Entry 7, Kira`."""
+        """Who rolls, for a prompt: `Kira`, `The GM`, or in a correction `Entry 7, Kira`."""
         who = "The GM" if self.subject is None else self.details["die"]["for"]
         return f"Entry {self.details['entry']}, {who}" if "entry" in self.details else who
 
@@ -106,15 +106,15 @@ class Dice:
         return self.roll(who, die) >= at_least
 
     def pool(self, who: int | None, pool: Pool) -> Scores:
-        """Of one die or more. A forecast takes a branch for each result, and none for each face."""
+        """Rolls a pool of one die or more. A forecast takes a branch for each result, not for each face."""
         faces = [self.roll(who, pool.die) for _ in range(pool.count)]
         self.last = faces
         return reduce(pool.joined, (pool.scores[face - 1] for face in faces))
 
     def merged(self, key: Hashable, work: "Callable[[Dice], Scores]") -> Scores | None:
-        """Dice that count their ways take one branch for each result of `work`, which depends on `key` alone.
+        """Lets a forecast take one branch for each result of `work`, which must depend on `key` alone.
 
-        All others return None, and the rule then does the work itself.
+        Dice that do not branch return None, and the rule then calls `work` itself.
         """
         return None
 

@@ -17,7 +17,7 @@ Shift = Callable[[Any, str, int], Mapping[str, Any]]
 
 
 class Edit(Struct, frozen=True, array_like=True):
-    """It stays relative when stored, so that `conflict-=2` still means that after a correction."""
+    """One change to a field. It is stored as typed, so `conflict-=2` stays relative after a correction."""
 
     field: str
     value: Any

@@ -26,7 +26,6 @@ Term = tuple[int, ast.expr]
 
 DICE = re.compile(r"\b([0-9]{0,9})d([0-9]{1,9})\b")
 SYMBOLS = str.maketrans({"−": "-", "–": "-", "×": "*", "÷": "/", "≥": ">=", "≤": "<="})
-TRUTHS = {"true": True, "false": False}
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "min": min,
     "max": max,
@@ -47,6 +46,7 @@ GRAMMAR = (
 FRACTION_WORK = 100  # characters of other arithmetic that take as long as one exact division
 POOLS, FACE = ("pool", "highest", "lowest"), "face"
 _ROLL = "ROLL"  # formulas are lower-cased, so no user's text can spell this
+_OWN_NAMES = {"true": "True", "false": "False", FACE.upper(): FACE}  # each with its Python
 _CHANGE_IT = Message("Change it with ", WayOut("rules"), ".")
 
 
@@ -84,7 +84,7 @@ class Source:
         return f"throw({count}, {scores}, {best})"
 
     def function(self, parameters: str, body: list[str]) -> Callable[..., Any]:
-        """`body` is indented already."""
+        """Compiles a function. The lines of `body` must be indented already."""
         exec("\n".join([f"def made({parameters}):", *body]), self.constants)
         made: Callable[..., Any] = self.constants.pop("made")
         return made
@@ -154,7 +154,7 @@ class Formula:
                 children = []
                 if scoring and name == FACE:
                     node.id = FACE.upper()  # elsewhere, a track may have a field of that name
-                elif name not in TRUTHS and name not in self.names:
+                elif name not in _OWN_NAMES and name not in self.names:
                     self.names.append(name)
             case ast.Call(ast.Name(name)) if scoring and name in (_ROLL, *POOLS):
                 raise _Mistake(
@@ -184,7 +184,7 @@ class Formula:
             self._inspect(child, depth + 1, scoring=scoring)
 
     def _inspect_pool(self, call: ast.Call, name: str, depth: int) -> ast.expr:
-        """Returns the number of dice."""
+        """Checks a call of `pool`, `highest` or `lowest`, and returns its argument for the number of dice."""
         match call.args:
             case [
                 count,
@@ -257,7 +257,7 @@ class Formula:
             raise self.refusal("cannot roll dice here. Use numbers and names.")
 
     def value(self, names: Mapping[str, int], roll: Roll | None = None, throw: Throw | None = None) -> int:
-        """Only the names and dice on the path taken are looked up and rolled."""
+        """Evaluates the formula. Only the names and dice on the path taken are looked up and rolled."""
         return int(self._function(names, roll, throw))
 
     @cached_property
@@ -266,7 +266,7 @@ class Formula:
         return source.function("names, roll, throw", [f" return {self.python(source)}"])
 
     def python(self, source: Source, part: ast.expr | None = None) -> str:
-        """An expression for it, or for a term of it. A condition's is True or False."""
+        """A Python expression for the formula, or for one `part` of it. A condition gives True or False."""
         node = part or self._tree
         code = self._whole(node, source)
         is_bounded = isinstance(node, (ast.Compare, ast.Name, ast.Constant)) or self.width > 1
@@ -290,13 +290,7 @@ class Formula:
             case ast.Constant(int(number)):
                 return str(number)
             case ast.Name(name):
-                return (
-                    FACE
-                    if name == FACE.upper()
-                    else str(TRUTHS[name])
-                    if name in TRUTHS
-                    else source.name(name)
-                )
+                return _OWN_NAMES.get(name) or source.name(name)
             case ast.Call(ast.Name("ROLL"), [ast.Constant(int(count)), ast.Constant(int(sides))]):
                 return source.dice(count, sides)
             case ast.Call(ast.Name(name), [dice, ast.Call(_, [_, ast.Constant(int(sides))]), *scores]) if (
@@ -364,7 +358,7 @@ def _divides(node: ast.expr) -> bool:
 
 
 def _terms(node: ast.expr) -> list[Term]:
-    """A sum with fractions stays whole, since it is rounded down only once."""
+    """Splits a sum into its terms. One with fractions is not split, since it is rounded down only once."""
     match node:
         case ast.BinOp(left, ast.Add() | ast.Sub() as how, right) if not _divides(node):
             return [*_terms(left), (1 if isinstance(how, ast.Add) else -1, right)]

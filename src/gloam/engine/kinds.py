@@ -65,7 +65,7 @@ class Kind(Traits, frozen=True):
         raise NotImplementedError
 
     def allowed(self) -> str:
-        """What it takes, as the end of a sentence."""
+        """The words that complete "It takes …"."""
         raise NotImplementedError
 
     def example(self) -> str:
@@ -84,7 +84,7 @@ class Kind(Traits, frozen=True):
         return Refusal("bad-value", self.named(path), cause)
 
     def named(self, path: str, argument: str = "") -> WayOut:
-        """For a message. Only the rules in force know the labels along a dotted path."""
+        """Names the value in a message. A dotted path gets its label later, from the rules in force."""
         return WayOut(field=path, argument=argument, label="" if "." in path else self.label or label(path))
 
 
@@ -242,7 +242,7 @@ def spelled(value: object) -> str:
 
 
 def spelled_setting(value: object) -> object:
-    """A list as `Texts` reads it back. Any other value is left as it is."""
+    """Spells a list so that `Texts` reads it back. Any other value is left as it is."""
     return ",".join(str(item).replace(",", "\\,") for item in value) if isinstance(value, list) else value
 
 

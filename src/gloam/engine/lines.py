@@ -16,13 +16,13 @@ _QUOTED = f'"((?:""|[^"])*+)"|[“”„]([^{_QUOTES}]*+)[{_QUOTES}]'
 
 
 def split_words(line: str) -> list[str]:
-    """Only double quotes group words. In straight ones, `""` is a quote mark and a curly one a letter."""
+    """Splits at spaces outside double quotes. In straight ones, `""` is a quote and a curly one a letter."""
     if len(line) > limits.LINE:
         raise TooMuch(f"That command is over {limits.LINE:,} characters long. Shorten it.")
     if not any(mark in line for mark in _QUOTES):
         return line.split()
     words = [found[0] for found in re.finditer(f"(?:[^\\s{_QUOTES}]++|{_QUOTED})++|[{_QUOTES}]", line)]
-    if any(word in _QUOTES for word in words):
+    if any(mark in words for mark in _QUOTES):
         raise Misuse("A double quote is opened and never closed. Close it, or leave it out.")
     return [
         re.sub(_QUOTED, lambda found: found[found.lastindex or 0].replace('""', '"'), word) for word in words
@@ -50,7 +50,7 @@ def _not_a_pair(word: str, params: Params | None) -> Misuse:
 
 
 def read_pairs(words: Iterable[str], params: Params | None = None) -> dict[str, str]:
-    """A word that is no pair is refused, unless one of `params` is written like it, as `1/1d6` is."""
+    """Reads `key=value` words. A bare `1/1d6` is the value of the one parameter that has `parts`."""
     pairs, in_parts = {}, [name for name, param in (params or {}).items() if param.kind.parts]
     for word in words:
         is_bare = len(in_parts) == 1 and "/" in word and "=" not in word

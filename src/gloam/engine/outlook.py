@@ -19,7 +19,7 @@ Uses = Sequence[tuple[str, Mapping[str, Any]]]
 
 
 class Chance(Kind, frozen=True):
-    """A probability, held as so many ways out of so many, so that a die can stand for it."""
+    """A probability, held as a numerator and a denominator, so that a die can stand for it."""
 
     def convert(self, given: object, path: str, current: Any) -> tuple[int, int]:
         text, ways, out_of = str(given).strip().casefold(), 0, 0
@@ -75,8 +75,8 @@ class BreakEven(Struct, frozen=True):
 class Outlook(Generic[S]):
     """The defaults suit any rule set in which nothing depends on the rest of the party."""
 
-    patience = 1.0  # the share of the usual work that goes into a wait that no one asked about
-    stage_work = 0  # on users' formulas to find a stage, as `Dice.charge` counts it
+    patience = 1.0  # scales the work spent on the time until a stage, where no one asked for that
+    stage_work = 0  # what finding a stage costs in users' formulas, in the units of `Dice.charge`
 
     def __init__(self, rules: Any) -> None:
         self.rules = rules
@@ -91,7 +91,7 @@ class Outlook(Generic[S]):
         return []
 
     def assumed_of_sessions(self, assume: Assume, uses: Uses) -> list[str]:
-        """Those that hold only where game sessions start and end."""
+        """Like `assumed`, for assumptions that hold only where game sessions start and end."""
         return []
 
     def ready_assumptions(self, habits: str) -> dict[str, Any]:
@@ -111,7 +111,7 @@ class Outlook(Generic[S]):
         return [self.stand_in(turn, me, assume) for me, assume in party]
 
     def companion(self, me: Any, assume: Assume) -> Any:
-        """Whoever a move's argument names. By default, the character as they begin."""
+        """Stands in for another character whom a move's argument names."""
         return me
 
     def idle(self) -> Collection[str]:
@@ -123,11 +123,11 @@ class Outlook(Generic[S]):
         return self.rules
 
     def condenser(self, uses: Uses) -> Callable[[Any], Any] | None:
-        """Drops state that can never bear on the stage or the score, given these moves and any clock."""
+        """A function that drops state which cannot affect the stage or the score, given these moves."""
         return None
 
     def drift(self, uses: Uses, assume: Assume) -> Drift | None:
-        """None unless it holds for these moves and any clock."""
+        """A `Drift` that holds for these moves and every clock, if there is one."""
         return None
 
     def break_even(self, me: Any) -> BreakEven | None:

@@ -85,7 +85,7 @@ def read_values(
 
 
 def with_parts_joined(params: Params, given: Mapping[str, Any]) -> Mapping[str, Any]:
-    """`on_pass=1 on_fail=1d6` as `loss=1/1d6`."""
+    """Turns `on_pass=1 on_fail=1d6` into `loss=1/1d6`."""
     for name, param in params.items():
         if not param.kind.parts:
             continue
@@ -122,7 +122,7 @@ def plain_values(struct: Struct) -> dict[str, Any]:
 
 @lru_cache(maxsize=512)
 def _plain_forms(struct: Any) -> list[tuple[str, Callable[[Any], Any] | None]]:
-    """Most kinds show a value as it is, and every move compares two sheets, so those calls are left out."""
+    """Each field with its kind's `plain`, or None where that does nothing. Every move reads two sheets."""
     kinds = ((name, param.kind) for name, param in struct_params(struct).items())
     return [(name, None if type(kind).plain is Kind.plain else kind.plain) for name, kind in kinds]
 

@@ -125,7 +125,7 @@ class CodedRefusal(Refusal):
 
 @contextmanager
 def refused_within(context: str | WayOut, usage: str = "usage", **details: Any) -> Iterator[None]:
-    """Says where any refusal happened. `usage` is the code for a misuse, where that was no command's."""
+    """Adds `context` to any refusal inside. `usage` replaces that code, for text that is not a command."""
     try:
         yield
     except Refusal as refusal:

@@ -56,7 +56,7 @@ class RuleSet(Generic[S, C, T]):
         """Raises `Nonsense` for settings that contradict each other."""
 
     def warnings(self) -> list[str]:
-        """Sentences on what these settings allow, but their author may not mean."""
+        """Sentences for the GM about settings that are valid but may be a mistake."""
         return []
 
     @property
@@ -88,12 +88,12 @@ class RuleSet(Generic[S, C, T]):
 
     @property
     def fields(self) -> Params:
-        """What `set` takes."""
+        """The fields that `set` takes."""
         return struct_params(self.Character)
 
     @property
     def add_fields(self) -> Params:
-        """What `add` takes."""
+        """The fields that `add` takes."""
         return self.fields
 
     def deciding_fields(self, me: C) -> Sequence[str]:
@@ -118,11 +118,10 @@ class RuleSet(Generic[S, C, T]):
         return self.settle(self.Character(**values))
 
     def edit(self, me: C, values: Mapping[str, Any]) -> C:
-        """The character after `set`."""
         return self.settle(structs.replace(me, **values))
 
     def edit_by_hand(self, me: C, values: Mapping[str, Any], shifted: Collection[str]) -> C:
-        """As `edit`, for rules to which it matters that some fields were `shifted` by a plus or a minus."""
+        """Like `edit`, but also told which fields were `shifted` by a plus or a minus."""
         return self.edit(me, values)
 
     def after_edit(
@@ -131,7 +130,7 @@ class RuleSet(Generic[S, C, T]):
         """Says what a `set` of these fields means for the party. It changes nothing."""
 
     def join(self, me: C) -> C:
-        """A character who is added while a game session is under way."""
+        """Adjusts a character who is added while a game session is under way."""
         return me
 
     def shifted(self, me: C, field: str, by: int) -> dict[str, Any]:
@@ -139,13 +138,12 @@ class RuleSet(Generic[S, C, T]):
         return {field: (getattr(me, field) or 0) + by}
 
     def new_names(self, old: Any) -> Mapping[str, str]:
-        """Of the fields of the `old` rules that these call something else."""
+        """Maps each field that has been renamed since the `old` rules to its new name."""
         return {}
 
     def carried_over(self, me: Any, old: Any) -> C:
-        """A character of the `old` rules under these, before `settle`."""
-        carried: C = state.recast(me, self.Character)
-        return carried
+        """Converts a character of the `old` rules to these. The caller then calls `settle`."""
+        return state.recast(me, self.Character)
 
     def settle(self, me: C) -> C:
         """Brings stored flags in line with the numbers after `add`, `set` or new settings, or refuses."""
@@ -170,13 +168,13 @@ class RuleSet(Generic[S, C, T]):
 
     @cached_property
     def labels(self) -> Mapping[str, str]:
-        """What fields are called. Bookkeeping, which is not drawn, has ""."""
+        """Each field's label. A field that is not drawn has an empty one."""
         declared = {**struct_params(self.Table), **self.fields}
         called = {name: param.kind.label or label(name) for name, param in declared.items()}
         return dict.fromkeys(self.in_effects, "") | called
 
     def called(self, path: str) -> str:
-        """A field's label, or for a setting such as `deeds.lie.amount`, that of each of its parts."""
+        """The label of a field, or the labels along a setting's path, such as `deeds.lie.amount`."""
         first, *rest = path.split(".")
         move = self.moves.get(rest[0]) if rest and first in ("deeds", "spends", "pips") else None
         parts = [
@@ -187,7 +185,7 @@ class RuleSet(Generic[S, C, T]):
         return ", ".join([setting or self.labels.get(first) or label(first), *parts])
 
     def labelled(self, message: str) -> Message:
-        """With each move and field that it names under the label that its control has."""
+        """Gives each move and field in the message the label of its control."""
 
         def label_of(way: WayOut) -> str:
             move = self.moves.get(way.move)
@@ -225,7 +223,7 @@ class RuleSet(Generic[S, C, T]):
         return self.effects(me)
 
     def own_effects(self, me: C) -> list[str]:
-        """Those that give no number away, which its player sees even under `players_see=stages`."""
+        """The effects that give no number away. The player sees them even under `players_see=stages`."""
         return []
 
     def tags(self, me: C) -> tuple[str, ...]:
@@ -253,22 +251,22 @@ class RuleSet(Generic[S, C, T]):
         return None
 
     def unanswered(self, turn: Turn[T], me: C) -> C:
-        """The character once a move that stopped at a `pending` question has gone on without an answer."""
+        """Finishes a move that stopped at a `pending` question, without an answer."""
         return me
 
     def question(self, me: C, rolled: Mapping[str, int]) -> Question:
-        """What may be done with what a move left in `turn.rolled`. It lapses when time passes."""
+        """Asks how to use what a move left in `turn.rolled`. The question lapses when time passes."""
         raise NotImplementedError
 
     def unsettled(self, me: C) -> list[str]:
-        """The fields that hold something for the closing roll, which that returns to 0."""
+        """The fields that are not 0 now, and that the closing roll will return to 0."""
         return []
 
     def piles(self, table: T) -> list[Pile]:
         return []
 
     def charts(self, table: T, party: Sequence[Other]) -> list[Chart]:
-        """What the party shares out between its members, where it has any such thing."""
+        """Charts of what the party holds between its members, such as Obligation."""
         return []
 
     # Moves
@@ -307,7 +305,7 @@ class RuleSet(Generic[S, C, T]):
         return {key: row for key, row in rows.items() if isinstance(row, Deed)} if type(rows) is dict else {}
 
     def general_deed(self, name: str, amount: int) -> WayOut | None:
-        """How to record an amount that the named deed does not take: by one that is worth `1+`."""
+        """Suggests a deed of any size, for an amount that the named deed does not take."""
         deeds = self.deed_rows
         for other, deed in deeds.items():
             low, high = span(deed.amount) or (0, 0)
@@ -336,7 +334,7 @@ class RuleSet(Generic[S, C, T]):
         return ()
 
     def is_offered(self, me: C, move: Move) -> bool:
-        """Whether a page lists it. One for a part of the game that the character lacks is left out."""
+        """Whether a page lists the move. It leaves out those for a part of the game that they lack."""
         return True
 
     def params_for(self, me: C, move: Move) -> Params:
@@ -363,11 +361,11 @@ class RuleSet(Generic[S, C, T]):
         return {}
 
     def table_given(self, then: T, now: T) -> T:
-        """When a correction replays a `start`: the table that it gave `then`, and what it never touched."""
+        """The table after a correction replays a `start`, which gave `then` when it was first played."""
         return then
 
     def retold(self, me: C, line: str) -> str:
-        """A line of that `start` about a character, whose stage the correction may have changed."""
+        """Rewords a line of a replayed `start`, since the character's stage may have changed."""
         return line
 
     def can_be_triggered(self, me: C) -> bool:
@@ -390,12 +388,12 @@ class RuleSet(Generic[S, C, T]):
         return me
 
     def clocks(self) -> tuple[Tick, ...]:
-        """Those whose ticks can change a character. The table shows no others until they are used."""
+        """The clocks whose ticks can change a character. The table shows no others until they are used."""
         return () if type(self).tick is RuleSet.tick else ("round", "scene", "adventure", "month")
 
     @property
     def ticks(self) -> Mapping[str, tuple[Tick, ...]]:
-        """Every clock that `next` takes, with what it sets going."""
+        """Every clock that `next` takes, with the ticks that it causes."""
         return TICKS
 
     def pass_time(self, turn: Turn[T], me: C, ticks: Iterable[Tick]) -> C:

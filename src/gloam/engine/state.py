@@ -4,13 +4,15 @@ A field declared with a kind can be typed in and is shown. One without is the ru
 """
 
 from itertools import pairwise
-from typing import Annotated, Any
+from typing import Annotated, TypeVar
 
 from msgspec import Struct, structs
 
 from gloam.engine.kinds import Choice, Flag, Text, Texts
 from gloam.engine.params import struct_params
 from gloam.engine.refusal import Message, Nonsense
+
+V = TypeVar("V", bound=Struct)
 
 
 class Character(Struct, frozen=True, kw_only=True, gc=False):
@@ -28,7 +30,7 @@ class Character(Struct, frozen=True, kw_only=True, gc=False):
 
 
 def groups_of(me: Character) -> tuple[str, ...]:
-    """None where a table's own field has the name."""
+    """The character's groups. There are none if a track has its own field called `groups`."""
     return me.groups if struct_params(type(me))["groups"].kind.public else ()
 
 
@@ -78,10 +80,9 @@ class Settings(Struct, frozen=True, kw_only=True):
                 )
 
 
-def recast(value: Struct, kind: type[Struct]) -> Any:
-    """A character or a table under other rules, with the fields that both have."""
+def recast(value: Struct, kind: type[V]) -> V:
+    """Converts a character or a table to another type, keeping the fields that both have."""
     if type(value) is kind:
         return value
-    return kind(
-        **{name: held for name, held in structs.asdict(value).items() if name in kind.__struct_fields__}
-    )
+    shared = {name: held for name, held in structs.asdict(value).items() if name in kind.__struct_fields__}
+    return kind(**shared)

@@ -32,7 +32,7 @@ CONTROLS = {
 
 
 def fold(name: str) -> str:
-    """A name as compared: letter case, the spelling of accents and the curl of an apostrophe aside."""
+    """A name as it is compared, ignoring letter case, how accents are encoded, and curly apostrophes."""
     return unicodedata.normalize("NFC", " ".join(name.split()).casefold().replace("’", "'"))
 
 
@@ -57,7 +57,7 @@ def sentence(text: str) -> str:
 
 
 def figure(number: object) -> str:
-    """A number or a sum, with true minus signs."""
+    """Writes a number or a sum with true minus signs."""
     return str(number).replace("-", "−")
 
 
@@ -67,12 +67,12 @@ def signed(number: int) -> str:
 
 
 def label(name: str) -> str:
-    """`light_points` as `Light points`."""
+    """Turns `light_points` into `Light points`."""
     return sentence(spaced(name))
 
 
 def spaced(name: str) -> str:
-    """`light_points` as `light points`. A word without a vowel is initials, such as NPC."""
+    """Turns `light_points` into `light points`. A word without a vowel is initials, such as NPC."""
     words = name.replace("_", " ").replace("-", " ")
     return re.sub(r"\b[b-df-hj-np-tv-xz]{2,3}\b", lambda initials: initials[0].upper(), words)
 
@@ -90,7 +90,7 @@ def plainly(value: object) -> str:
 
 
 def in_plain_words(message: str) -> str:
-    """With each way out under the name that a page gives it, and not as a command."""
+    """Spells each way out in a message as the name of a page's control, and not as a command."""
     return Message(message).spelled(lambda way_out: f"“{name_of(way_out)}”")
 
 

@@ -31,7 +31,7 @@ def _first_edition(preset: str) -> dict[str, Any]:
 
 
 def outdated_preset(base: str, settings: Mapping[str, Any]) -> str | None:
-    """The preset whose first edition these settings are, told by its parts, since a file can rename it."""
+    """The preset whose first edition these settings are. A file can rename it, so its parts are compared."""
     for file in sorted(FIRST_EDITIONS.glob("*.toml")) if base == "track" and settings["edition"] == 1 else ():
         first = _first_edition(file.stem)
         if all(first[table].keys() <= settings[table].keys() for table in ("attributes", "meters", "stages")):
@@ -40,7 +40,7 @@ def outdated_preset(base: str, settings: Mapping[str, Any]) -> str | None:
 
 
 def own_changes(preset: str, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """As a layer of house rules. How dice are rolled and what players see are no part of it."""
+    """The table's changes to a first edition, as a layer. Settings that all rule sets have are left out."""
     usual = default_rules("track").changed(_first_edition(preset)).setting_values()
     own = {name: value for name, value in settings.items() if name not in struct_params(Settings)}
     return _differing(own, {name: usual[name] for name in own if name in usual})

@@ -20,7 +20,7 @@ class InForce(Struct, frozen=True):
 
 
 def in_force(name: str, base: str, settings: Mapping[str, Any]) -> InForce:
-    """How dice are rolled and what players see are no house rules, so they count as no change."""
+    """Settings for how the table plays, such as `dice`, do not count as changes of the GM's own."""
     if preset := outdated_preset(base, settings):
         return InForce(preset, [], bool(own_changes(preset, settings)), GAINS[preset])
     shipped, first = [one for one in examples() if one.base == base], name.partition(" + ")[0]

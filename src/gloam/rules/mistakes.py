@@ -25,11 +25,11 @@ def parse_naming_line(text: str, file_name: str) -> HouseRules:
 
 
 def _line_of(message: str, lines: list[str], file_name: str) -> int:
-    """A TOML reader forgets lines, so this finds the shortest beginning that is refused in the same words."""
+    """Finds the fewest first lines that are refused in the same words, since tomllib keeps no places."""
     parses, most = count(), SEARCHED // sum(len(line) + 1 for line in lines)
 
     def whole(length: int) -> int:
-        """Without a value that the cut has left open."""
+        """The most first lines, up to `length`, that do not stop in the middle of a value."""
         while next(parses) < most:
             with suppress(Refusal):
                 parse_toml("\n".join(lines[:length]))

@@ -80,7 +80,7 @@ def _section(kind: Kind, rows: dict[str, Any]) -> Any:
 
 
 def _item(value: Any) -> Any:
-    """A value on one line."""
+    """A TOML value that is written on one line."""
     if not isinstance(value, dict):
         return tomlkit.item(value)
     table = tomlkit.inline_table()
@@ -120,7 +120,7 @@ def _row(
 
 
 def _worth_showing(column: Param, value: object) -> bool:
-    """Numbers are there to be changed. Any other default is noise."""
+    """A number is always shown, since a GM may want to change it. Other defaults are left out."""
     if isinstance(column.kind, Number) and value not in (None, limits.NUMBER):
         return True
     is_flag = isinstance(value, bool) != isinstance(column.default, bool)  # false is equal to 0
