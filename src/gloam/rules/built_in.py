@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
-from gloam.engine.ruleset import C, RuleSet, S, T
+from gloam.engine.character_rules import C, S, T
+from gloam.engine.ruleset import RuleSet
 from gloam.rules.catalogue import shipped_demo
 
 
