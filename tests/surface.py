@@ -58,8 +58,9 @@ def python_names():
     for module in (gloam, engine):
         yield f"python {module.__name__} {' '.join(module.__all__)}"
     for owner in (gloam.Campaign, gloam.Refusal, engine.RuleSet, engine.Turn):
+        own = {name for base in owner.__mro__ if base.__module__.startswith("gloam") for name in vars(base)}
         for name, member in inspect.getmembers(owner):
-            if not name.startswith("_") and name in vars(owner) and is_in_the_manual(owner, name):
+            if not name.startswith("_") and name in own and is_in_the_manual(owner, name):
                 yield f"python {owner.__name__}.{name} " + " ".join(
                     arguments(member) if callable(member) else ()
                 )
