@@ -206,6 +206,24 @@ def test_a_number_gone_wrong_is_no_title(game, cell):
         import_history(game.service, Upload("old.csv", f"Session,Character,Deed\n{cell},Kira,Lie\n".encode()))
 
 
+@pytest.mark.parametrize("first", ["1", "Session 1: The docks", "14/3/2026"])
+@pytest.mark.parametrize(
+    "cell", ["about 1", "1?", "~1", "1 or 2", "1-2", "1.5", "1 (cont.)", "March 14?", "?"]
+)
+def test_an_unsure_session_is_no_title_among_numbers_or_dates(game, first, cell):
+    refusal = refused(game, f"Session,Character,Deed\n{first},Kira,Lie\n{cell},Dax,Lie\n{cell},Kira,Lie\n")
+    assert (refusal.code, refusal.details["row"]) == ("ambiguous", 3)
+    assert f'Its Session, "{cell}", could be an unsure number' in refusal.message
+
+
+@pytest.mark.parametrize(
+    "cells", [("The docks", "Order 66"), ("1", "Interlude"), ("1", "2: Order 66"), ("1.1", "1.2")]
+)
+def test_a_title_with_a_number_or_among_numbers_is_a_game_session(game, cells):
+    sheet = "Session,Character,Deed\n" + "".join(f"{cell},Kira,Lie\n" for cell in cells)
+    assert bring(game, sheet)["sessions"] == 2
+
+
 def test_the_shell_says_how_it_reads_and_how_to_answer(game, gloam, tmp_path):
     def said(*words):
         done = gloam("import", "old.csv", *words)

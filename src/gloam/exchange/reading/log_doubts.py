@@ -1,5 +1,6 @@
 """The columns and rows of a log that can be read in two ways, about which the GM is asked."""
 
+import re
 from itertools import pairwise
 
 from msgspec import structs
@@ -38,6 +39,17 @@ def check_columns(tab: Tab, records: list[Record]) -> None:
             raise _either(tab, column, "loss", "change")
         if column.field == "score" and roles.lowest >= 0 and any(cell[0] in "+-−" for cell in cells):
             raise _either(tab, column, "change", "score")
+
+
+def check_titles(records: list[Record]) -> None:
+    """Among numbered or dated game sessions, `about 1` or `?` is no title, and must not add one more."""
+    first_rows = {record.session: record.place for record in reversed(records) if record.session}
+    if any(one.number or (one.day and not one.title) for one in first_rows):
+        for (number, title, _), place in sorted(first_rows.items(), key=lambda pair: pair[1].row):
+            if number is None and title and re.fullmatch(r".*\d.*|\W+", title):
+                cause = f"Its Session, {quoted(title)}, could be an unsure number or date, or a title."
+                way_out = 'Write the number or date alone, or a title after its number, as in "3: The docks".'
+                raise place.blame(Refusal("ambiguous", f"{cause} {way_out}"))
 
 
 def check_scores(tab: Tab, sessions: list[LogSession]) -> None:
