@@ -15,7 +15,6 @@ from gloam.campaign.transaction import Transaction
 from gloam.engine.edits import Edit, edited_values
 from gloam.engine.kinds import Counts, Kind, Number
 from gloam.engine.lines import make_character
-from gloam.engine.params import Params
 from gloam.engine.refusal import Message, Refusal, WayOut, printable, quoted
 from gloam.engine.ruleset import AnyRules
 from gloam.engine.words import fold_word, listing, plainly
@@ -33,7 +32,7 @@ class CharacterData(Struct):
     values: dict[str, Any]
     if_new: dict[str, Any] = {}  # guessed from what the file lacks, so never used in an update
     row: int | None = None
-    columns: dict[str, str] = {}  # where a spreadsheet holds each field
+    columns: Mapping[str, str] = {}  # where a spreadsheet holds each field
     stage: str = ""  # what a spreadsheet gives as the character's stage
     capped: tuple[str, ...] = ()  # fields that may run past their scale
     totals: dict[str, str] = {}  # fields whose heading could also mean a derived value, and that value
@@ -110,20 +109,9 @@ class _Plan:
         given = found.values if member else found.if_new | found.values
         given = self._within_scales(found, given, member.state if member else None)
         edits: list[Edit] = []
-        for path, value in sorted(given.items(), key=lambda pair: "." in pair[0]):
-            field, _, key = path.partition(".")
+        for path in sorted(given, key=lambda path: "." in path):
             with found.blaming(path):
-                has_sizes = field in fields and bool(getattr(fields[field].kind, "unnamed", ""))
-                if has_sizes and not key and isinstance(value, str):
-                    self._leave(found, f"the {field} {quoted(value)}, with no size")
-                elif field in fields:
-                    if member:
-                        _check_unsigned(fields[field].kind, value)
-                    edits += _edits(fields, field, key, value)
-                elif field != IN_PLAY and value not in (0, "none"):
-                    is_known = field in rules.add_fields
-                    why = "only a new character can be given" if is_known else "these rules lack"
-                    self._leave(found, f"{field}, which {why}")
+                edits += self._edits(found, path, given[path], is_new=not member)
         with found.blaming():
             if member:
                 values = edited_values(fields, edits, member.state, rules.shifted)
@@ -144,6 +132,30 @@ class _Plan:
         self.taken.append(Taken(name, found.file, found.format, "updated" if member else "added", shown))
         if found.stage and fold_word(found.stage) != fold_word(stage := rules.stage(state) or "none"):
             self._leave(found, f"the stage {quoted(found.stage)}, since the other fields make it {stage}")
+
+    def _edits(self, found: CharacterData, path: str, value: Any, *, is_new: bool) -> list[Edit]:
+        """Checks one value. A whole map replaces the old one, and a key's own column changes only that."""
+        field, _, key = path.partition(".")
+        if not (param := (self.rules.add_fields if is_new else self.rules.fields).get(field)):
+            if field != IN_PLAY and value not in (0, "none"):
+                is_known = field in self.rules.add_fields
+                why = "only a new character can be given" if is_known else "these rules lack"
+                self._leave(found, f"{field}, which {why}")
+            return []
+        kind = param.kind
+        if isinstance(kind, Counts) and kind.unnamed and not key and isinstance(value, str):
+            self._leave(found, f"the {field} {quoted(value)}, with no size")
+            return []
+        if not is_new:
+            _check_unsigned(kind, value)
+        if not isinstance(kind, Counts):
+            return [Edit(field, kind.plain(kind.read(value, field)))]
+        if key:
+            kind.read({key: value}, field)
+            return [Edit(field, value, key=key)]
+        if not isinstance(value, Mapping):
+            raise kind.misfit(value, field, " Write NAME=N, with commas between them.")
+        return [Edit(field, ""), *(Edit(field, count, key=name) for name, count in kind.read(value, field))]
 
     def _leave(self, found: CharacterData, what: str) -> None:
         self.left.append(printable(f"{found.file}: {found.name}: {what}"))
@@ -203,19 +215,6 @@ def _check_unsigned(kind: Kind, given: Any) -> None:
                 f"{quoted(cell)} could mean {cell[1:]} more, or {cell[1:]} in all. "
                 "Write the new value itself, with no sign.",
             )
-
-
-def _edits(fields: Params, field: str, key: str, given: Any) -> list[Edit]:
-    """The edits for one value. A whole map replaces the old one; a key changes only itself."""
-    kind = fields[field].kind
-    if not isinstance(kind, Counts):
-        return [Edit(field, kind.plain(kind.read(given, field)))]
-    if key:
-        kind.read({key: given}, field)
-        return [Edit(field, given, key=key)]
-    if not isinstance(given, Mapping):
-        raise kind.misfit(given, field, " Write NAME=N, with commas between them.")
-    return [Edit(field, ""), *(Edit(field, count, key=name) for name, count in kind.read(given, field))]
 
 
 def some_of(items: Sequence[str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from gloam.engine import limits
 from gloam.engine.kinds import Choice, Counts, Flag, Kind, Number, Texts
@@ -49,6 +50,7 @@ def _choice(options: tuple[str, ...], text: str) -> str:
     return "other" if "other" in options and not fitting and not text.lstrip("+-").isdecimal() else text
 
 
+@lru_cache(maxsize=4096)
 def number_of(text: str, *, decimal_comma: bool) -> str:
     """Rewrites a number as plain digits. `1.500`, and `1,500` where commas mark decimals, stay as is."""
     number = unicodedata.normalize("NFKC", text[:30]).replace("−", "-").removesuffix("%").rstrip()

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from gloam.engine.kinds import Counts
 from gloam.engine.params import Params
@@ -29,6 +30,7 @@ NAME_HEADINGS = (
     "jedi",
     "agent",
 )
+_NAME_KEYS = [squeezed(heading) + end for heading in NAME_HEADINGS for end in ("", NAME, f"s{NAME}")]
 # A field with one of the names in a group gets them all, but for those that another field has.
 SYNONYMS = (
     ("wisdom", "wis"),
@@ -62,6 +64,7 @@ def _singular(heading: str) -> str:
     return re.sub(r"(?<=ss)es$|(?<=[^s])s$", "", squeezed(heading))
 
 
+@lru_cache(maxsize=4096)
 def core_of(heading: str) -> str:
     """Reduces `Current Morality (0-100)` to `morality`, and `Wisdom (mod)`, another number, to nothing."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", heading[:200]).casefold()
@@ -116,5 +119,4 @@ class Headings:
 def name_heading(cells: list[str]) -> str:
     spelled = {_singular(_ASIDE.sub("", cell[:200])): cell for cell in reversed(cells)}
     spelled |= {squeezed(cell): cell for cell in cells}
-    wanted = (squeezed(heading) + end for heading in NAME_HEADINGS for end in ("", NAME, f"s{NAME}"))
-    return next((spelled[heading] for heading in wanted if heading in spelled), "")
+    return next((spelled[heading] for heading in _NAME_KEYS if heading in spelled), "")

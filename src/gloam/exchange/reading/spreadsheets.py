@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import islice
 
 from gloam.campaign.imports.party import CharacterData
@@ -98,7 +99,7 @@ def read_sheet(table: Table | None, rules: AnyRules, playing: str) -> Contents:
         unknown.update(column for column in filled if not column.field)
         shown = {column: cell for column, cell in filled.items() if column not in hidden}
         character = _row(number, shown, rules.add_fields, table.decimal_comma)
-        character.columns[NAME] = str(names)
+        character.columns = _by_path(*shown, names)
         character.totals = {field: total for field, total in totals.items() if field in character.values}
         if _is_footer(character):
             contents.left.append(f"row {number}, {quoted(character.name)}, which is no character")
@@ -116,11 +117,15 @@ def read_sheet(table: Table | None, rules: AnyRules, playing: str) -> Contents:
     return contents
 
 
+@lru_cache(maxsize=256)  # rows that fill the same columns share one
+def _by_path(*columns: Column) -> Mapping[str, str]:
+    return {column.path: str(column) for column in columns}
+
+
 def _row(number: int, filled: dict[Column, str], fields: Params, decimal_comma: bool) -> CharacterData:
     character = CharacterData("", {}, row=number)
     for column, cell in filled.items():
-        path, text = f"{column.field}.{column.key}" if column.key else column.field, plain_text(cell)
-        character.columns[path] = str(column)
+        path, text = column.path, plain_text(cell)
         if column.field == NAME:
             character.name = text
         elif column.key:
@@ -155,7 +160,7 @@ def _split_maximums(character: CharacterData, maximums: Mapping[str, str]) -> li
                 )
         character.values[field] = current
         if top:
-            character.columns.setdefault(top, character.columns[field])
+            character.columns = {top: character.columns[field], **character.columns}
         else:
             unused.append(character.columns[field])
     return unused
@@ -165,5 +170,5 @@ def _is_footer(character: CharacterData) -> bool:
     """Whether the row is a `#` remark or a row of totals. A character called Total has more than numbers."""
     if character.name.startswith("#"):
         return not character.values
-    sums = all(re.fullmatch(r"[-\d.,]+", str(value)) for value in character.values.values())
-    return squeezed(character.name) in SUMS and sums and not character.stage
+    is_number = (re.fullmatch(r"[-\d.,]+", str(value)) for value in character.values.values())
+    return squeezed(character.name) in SUMS and all(is_number) and not character.stage

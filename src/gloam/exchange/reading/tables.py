@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 
 from msgspec import Struct, structs
@@ -35,6 +36,10 @@ class Column(Struct, frozen=True, cache_hash=True, gc=False):
     heading: str
     field: str = ""
     key: str = ""
+
+    @property
+    def path(self) -> str:
+        return f"{self.field}.{self.key}" if self.key else self.field
 
     def __str__(self) -> str:
         return f"{self.letter} ({self.heading[:60]})" if self.heading else self.letter
@@ -76,6 +81,7 @@ class Table(Struct, frozen=True):
             yield number, {column: cell for column, cell in pairs if cell not in _BLANKS}
 
 
+@lru_cache(maxsize=4096)
 def squeezed(heading: str) -> str:
     """Keeps only the letters and digits, in lower case, for comparing headings."""
     return re.sub(r"[\W_]", "", heading[:200].casefold())
