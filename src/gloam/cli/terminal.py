@@ -52,8 +52,7 @@ def say(
         from textwrap import wrap
 
         lines = wrap(lines[0], width(), subsequent_indent=f"{indent}  ", break_on_hyphens=False)
-    for line in lines:
-        echo(click.style(line, fg=colour, bold=bold or None, dim=dim or None), err=err)
+    echo(click.style("\n".join(lines), fg=colour, bold=bold or None, dim=dim or None), err=err)
 
 
 def done(*lines: str, **fields: object) -> None:

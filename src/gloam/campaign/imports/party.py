@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from typing import Any, Literal
 
 from msgspec import Struct, structs
@@ -82,12 +83,10 @@ class ImportParty(Action, frozen=True, kw_only=True):
         if known and not self.update:
             way_out = Message("Take the files' values with ", WayOut(option="update"), ".")
             raise Refusal("exists", f"The campaign has {some_of(known)} already. ", way_out)
-        plan = _Plan(tx)
-        for found in self.characters:
-            plan.take(found)
+        plan, assumed = _Plan(tx), list[str]()
+        for file, characters in groupby(self.characters, lambda found: found.file):
+            assumed += (f"{file}: {remark}" for remark in plan.take(characters))
         reply = play_command(tx, request, commands.Import(self.files, tuple(plan.steps)))
-        files = plan.newcomers.items()
-        assumed = [f"{file}: {one}" for file, some in files for one in assumed_numbers(plan.rules, some)]
         return Imported(**structs.asdict(reply), taken=plan.taken, left=[*assumed, *self.left, *plan.left])
 
 
@@ -101,9 +100,13 @@ class _Plan:
         self.steps: list[commands.Add | commands.Set] = []
         self.taken: list[Taken] = []
         self.left: list[str] = []
-        self.newcomers: dict[str, list[Newcomer]] = {}  # by file
 
-    def take(self, found: CharacterData) -> None:
+    def take(self, characters: Iterable[CharacterData]) -> list[str]:
+        """Adds a step for each character, and returns remarks on the numbers that were assumed."""
+        newcomers = [newcomer for found in characters if (newcomer := self._add_step(found))]
+        return assumed_numbers(self.rules, newcomers)
+
+    def _add_step(self, found: CharacterData) -> Newcomer | None:
         rules, member = self.rules, self.world.named(found.name)
         fields = rules.fields if member else rules.add_fields
         given = found.values if member else found.if_new | found.values
@@ -125,13 +128,12 @@ class _Plan:
                 self.steps.append(commands.Add(self.next_id, found.name, tuple(edits)))
                 self.next_id += 1
         self._check_totals(found, state)
-        if not member:
-            self.newcomers.setdefault(found.file, []).append((found.name, state, values))
         shown = {name: fields[name].kind.plain(value) for name, value in values.items() if name != IN_PLAY}
         name = member.name if member else found.name
         self.taken.append(Taken(name, found.file, found.format, "updated" if member else "added", shown))
         if found.stage and fold_word(found.stage) != fold_word(stage := rules.stage(state) or "none"):
             self._leave(found, f"the stage {quoted(found.stage)}, since the other fields make it {stage}")
+        return None if member else (found.name, state, values)
 
     def _edits(self, found: CharacterData, path: str, value: Any, *, is_new: bool) -> list[Edit]:
         """Checks one value. A whole map replaces the old one, and a key's own column changes only that."""
