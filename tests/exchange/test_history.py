@@ -206,14 +206,14 @@ def test_a_number_gone_wrong_is_no_title(game, cell):
         import_history(game.service, Upload("old.csv", f"Session,Character,Deed\n{cell},Kira,Lie\n".encode()))
 
 
-@pytest.mark.parametrize("first", ["1", "Session 1: The docks", "14/3/2026"])
 @pytest.mark.parametrize(
     "cell", ["about 1", "1?", "~1", "1 or 2", "1-2", "1.5", "1 (cont.)", "March 14?", "?"]
 )
-def test_an_unsure_session_is_no_title_among_numbers_or_dates(game, first, cell):
-    refusal = refused(game, f"Session,Character,Deed\n{first},Kira,Lie\n{cell},Dax,Lie\n{cell},Kira,Lie\n")
-    assert (refusal.code, refusal.details["row"]) == ("ambiguous", 3)
-    assert f'Its Session, "{cell}", could be an unsure number' in refusal.message
+def test_an_unsure_session_is_no_title_among_numbers_or_dates(game, cell):
+    for first in ("1", "Session 1: The docks", "14/3/2026"):
+        refusal = refused(game, f"Session,Character,Deed\n{first},Kira,Lie\n{cell},Dax,Lie\n{cell},Kira,Lie")
+        assert (refusal.code, refusal.details["row"]) == ("ambiguous", 3)
+        assert f'Its Session, "{cell}", is no plain number or date' in refusal.message
 
 
 @pytest.mark.parametrize(

@@ -152,6 +152,12 @@ CHANGED = [
         {"stage": "human"},
         "assumed: Humanity 7",
     ),
+    (
+        "roll20-coc7.json",
+        {f"{ATTRIBS}.9.current": "@{pow}"},
+        {"luck": 0},
+        'luck, "@{pow}", which is no count',
+    ),
     (WOD, {"system.humanity.value": 0}, {"stage": "lost"}, ""),
     (WOD, {"_stats.systemId": "vtm5e", "type": "spc"}, {"npc": True}, ""),
     (WOD, {"system.headers.touchstones": "<p>Wim</p>"}, {"convictions": []}, "free text"),

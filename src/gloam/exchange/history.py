@@ -116,8 +116,8 @@ class LogSheet:
         records = []
         for tab in self.tabs:
             log_doubts.check_columns(tab, own := tab.records())
-            log_doubts.check_titles(own)
             records += [record for record in own if record.cells]
+        log_doubts.check_titles(records)
         names = {*map(fold, {record.cells.get("character", "") for record in records})}
         sessions = {record.day: record.session for record in records if record.session and record.day}
         # A long log has the same few deeds and numbers again and again.

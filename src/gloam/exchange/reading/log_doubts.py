@@ -43,13 +43,15 @@ def check_columns(tab: Tab, records: list[Record]) -> None:
 
 def check_titles(records: list[Record]) -> None:
     """Among numbered or dated game sessions, `about 1` or `?` is no title, and must not add one more."""
-    first_rows = {record.session: record.place for record in reversed(records) if record.session}
-    if any(one.number or (one.day and not one.title) for one in first_rows):
-        for (number, title, _), place in sorted(first_rows.items(), key=lambda pair: pair[1].row):
-            if number is None and title and re.fullmatch(r".*\d.*|\W+", title):
-                cause = f"Its Session, {quoted(title)}, could be an unsure number or date, or a title."
-                way_out = 'Write the number or date alone, or a title after its number, as in "3: The docks".'
-                raise place.blame(Refusal("ambiguous", f"{cause} {way_out}"))
+    sessions = [one for one in {record.session for record in records} if one]
+    if not any(one.number or one.day for one in sessions):
+        return
+    unclear = {one for one in sessions if one.number is None and re.fullmatch(r".*\d.*|\W+", one.title)}
+    for record in records if unclear else ():
+        if record.session and record.session in unclear:
+            cause = f"Its Session, {quoted(record.session.title)}, is no plain number or date, as others are."
+            way_out = 'Write one alone, or put a title after its number, as in "3: The docks".'
+            raise record.place.blame(Refusal("ambiguous", f"{cause} {way_out}"))
 
 
 def check_scores(tab: Tab, sessions: list[LogSession]) -> None:
