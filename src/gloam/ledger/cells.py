@@ -1,17 +1,16 @@
 """The present state, stored so that opening a campaign runs no rule."""
 
 from collections.abc import Iterable
-from sqlite3 import Connection
 
 from msgspec import Struct, json
 
 from gloam.engine.words import fold
+from gloam.ledger.database import Part
 from gloam.ledger.records import NOTHING, Change, Key
 
 
-class Part:
-    def __init__(self, db: Connection) -> None:
-        self._db = db
+_PUT_CHARACTER = """INSERT INTO characters VALUES (?, ?, ?, ?)
+    ON CONFLICT (id) DO UPDATE SET name = excluded.name, folded = excluded.folded, value = excluded.value"""
 
 
 class _Named(Struct):
@@ -50,15 +49,12 @@ class Cells(Part):
 
     def write(self, key: Key, value: bytes) -> None:
         if isinstance(key, str):
-            self._db.execute("REPLACE INTO state VALUES (?, ?)", (key, value.decode()))
+            self._db.queue({"REPLACE INTO state VALUES (?, ?)": (key, value.decode())})
         elif value == NOTHING:
             self._db.execute("UPDATE characters SET folded = NULL, value = NULL WHERE id = ?", (key,))
         else:
-            name, text = json.decode(value, type=_Named).name, value.decode()
-            # Most changes keep the name, and so need not touch its index.
-            same_name = "UPDATE characters SET value = ? WHERE id = ? AND name = ? AND folded IS NOT NULL"
-            if not self._db.execute(same_name, (text, key, name)).rowcount:
-                self._db.execute("REPLACE INTO characters VALUES (?, ?, ?, ?)", (key, name, fold(name), text))
+            name = json.decode(value, type=_Named).name
+            self._db.queue({_PUT_CHARACTER: (key, name, fold(name), value.decode())})
 
     def apply(self, changes: Iterable[Change]) -> None:
         for change in changes:

@@ -10,6 +10,7 @@ from msgspec import DecodeError
 
 from gloam.ledger import errors, schema
 from gloam.ledger.cells import Cells
+from gloam.ledger.database import Database, connect
 from gloam.ledger.identity import inode_of, read_identity, write_identity
 from gloam.ledger.paths import journal_of, make_private, sqlite_uri, whole_file
 from gloam.ledger.side_tables import Bindings, Proposals, Receipts
@@ -27,9 +28,9 @@ class Ledger:
         self._most_bytes: int | None = None
         with self._explaining():
             # The rollback journal, SQLite's default, keeps every committed entry in the one file.
-            self._use(_connect(sqlite_uri(path.absolute(), "mode=rw"), wait))
+            self._use(connect(sqlite_uri(path.absolute(), "mode=rw"), wait))
 
-    def _use(self, db: sqlite3.Connection) -> None:
+    def _use(self, db: Database) -> None:
         self.db = db
         self.cells = Cells(self.db)
         self.story = Story(self.db)
@@ -137,7 +138,7 @@ class Ledger:
 
     def detach(self, now_and_then: Callable[[], None] | None = None) -> None:
         """Carries on in a private, read-only snapshot, so that a long read holds no lock on the file."""
-        snapshot = _connect("", 0)
+        snapshot = connect("", 0)
         with self.transaction():
             self.story.head()
             self.db.backup(snapshot)
@@ -208,10 +209,6 @@ class Ledger:
                 else:
                     step(self.db)
         self.db.execute(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
-
-
-def _connect(uri: str, wait: float) -> sqlite3.Connection:
-    return sqlite3.connect(uri, uri=True, timeout=wait, isolation_level=None, check_same_thread=False)
 
 
 def _size(path: Path) -> int:

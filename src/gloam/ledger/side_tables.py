@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Raw, Struct, json, structs
 
-from gloam.ledger.cells import Part
+from gloam.ledger.database import Part
 
 ProposalStatus = Literal["open", "approved", "declined"]
 RECEIPT_DAYS = 90

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import json
 
-from gloam.ledger.cells import Part
+from gloam.ledger.database import Part
 from gloam.ledger.records import Entry, Head, Shift, Stamp, Status, Telling
 from gloam.ledger.schema import MAY_TURN_MONTH
 
@@ -21,6 +21,9 @@ _STARTS = f"""{_COLUMNS} FROM tellings
     CROSS JOIN story ON story.entry = tellings.entry AND telling = tellings.id
     CROSS JOIN entries ON number = story.entry
     WHERE session = ? AND status = 'live' AND json_extract(body, '$.command.verb') = 'start' LIMIT 1"""
+_ADD_ENTRY = "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)"
+_ADD_TELLING = "INSERT INTO tellings VALUES (NULL, ?, ?, ?, ?)"
+_ADD_TO_STORY = "INSERT INTO story VALUES (?, ?, ?, (SELECT max(id) FROM tellings WHERE entry = ?))"
 
 Sieve = Callable[[bytes, str], bool]
 """Takes a telling as stored, and its `who_column`. What it turns down is never decoded."""
@@ -34,6 +37,10 @@ def _entry(row: Any) -> Entry:
 def who_column(telling: Telling) -> str:
     """Commas at both ends, so that `entries` can search it for one id."""
     return f",{','.join(map(str, telling.characters()))},"
+
+
+def _telling_row(number: int, telling: Telling) -> tuple[int, int, str, str]:
+    return number, telling.session, who_column(telling), json.encode(telling).decode()
 
 
 class Story(Part):
@@ -131,24 +138,23 @@ class Story(Part):
         ]
 
     def add_telling(self, number: int, telling: Telling) -> int:
-        row = (number, telling.session, who_column(telling), json.encode(telling).decode())
-        return self._db.execute("INSERT INTO tellings VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
+        return self._db.execute(_ADD_TELLING, _telling_row(number, telling)).lastrowid or 0
 
     def append(
         self, head: Head, stamp: Stamp, telling: Telling, status: Status, place: int | None = None
-    ) -> int:
-        """Adds entry `head.revision`, last in the story unless given a place. Returns its telling's id."""
-        number = head.revision
-        row = (number, stamp.at, stamp.author, stamp.link, head.done, head.undone)
-        self._db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", row)
+    ) -> None:
+        """Adds entry `head.revision`, last in the story unless given a place."""
+        db, number = self._db, head.revision
         if place is not None:
             # Each entry moves the last place on by one at most, so places never outrun entry numbers.
-            self._db.execute("UPDATE story SET place = place + 1 WHERE place >= ?", (place,))
-        telling_id = self.add_telling(number, telling)
-        self._db.execute(
-            "INSERT INTO story VALUES (?, ?, ?, ?)", (number, place or number, status, telling_id)
+            db.execute("UPDATE story SET place = place + 1 WHERE place >= ?", (place,))
+        db.queue(
+            {
+                _ADD_ENTRY: (number, stamp.at, stamp.author, stamp.link, head.done, head.undone),
+                _ADD_TELLING: _telling_row(number, telling),
+                _ADD_TO_STORY: (number, place or number, status, number),
+            }
         )
-        return telling_id
 
     def apply(self, shifts: Iterable[Shift]) -> None:
         rows = ((*shift.after, shift.entry) for shift in shifts)

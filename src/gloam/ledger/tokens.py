@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct, json
 
-from gloam.ledger.cells import Part
+from gloam.ledger.database import Part
 from gloam.ledger.identity import Identity
 
 _LAST_ID = "last-link-id"  # among the bindings, so that a revoked link's number is never given again

@@ -219,7 +219,8 @@ class Correcting:
         if self.how == "amend":
             return [Shift(target.number, was, ("live", self.story.add_telling(target.number, first)))]
         tx.head = Head(tx.revision + 1, tx.head.done, tx.head.undone)
-        telling_id = self.story.append(tx.head, tx.stamp(), first, "undone", target.place)
+        self.story.append(tx.head, tx.stamp(), first, "undone", target.place)
+        telling_id = tx.entry(tx.revision).telling_id
         return [Shift(tx.revision, ("undone", telling_id), ("live", telling_id))]
 
 
