@@ -8,7 +8,7 @@ from functools import lru_cache
 from msgspec import Raw, json, structs
 
 from gloam.campaign.actor import Actor
-from gloam.campaign.play.world import CLOCK, RULES, SEATS, TABLE, Snapshot, World
+from gloam.campaign.play.world import CLOCK, RULES, SEATS, TABLE, Snapshot, World, origin_cells
 from gloam.campaign.visibility import Visibility
 from gloam.engine.refusal import Refusal, WayOut
 from gloam.ledger.file import Ledger
@@ -42,7 +42,7 @@ class Transaction:
         self.visibility = Visibility(self.actor, world, self.ledger)
 
     def seen_by(self, actor: Actor) -> "Transaction":
-        """The same moment, for another actor to read."""
+        """This transaction, for reading as another actor."""
         other = object.__new__(Transaction)  # `copy` is slow to import
         vars(other).update(vars(self), actor=actor)
         other.adopt(self.world)
@@ -69,6 +69,8 @@ class Transaction:
 
     def before(self, entry: Entry) -> Snapshot:
         """The state before an entry's place in the story, found from stored changes alone."""
+        if not next(self.ledger.story.entries(start=entry.place - 1, backwards=True, first_page=1), None):
+            return Snapshot(origin_cells(self.ledger.cells))
         earliest: dict[Key, bytes] = {}
         for later in self.ledger.story.entries(start=entry.place):
             for change in later.telling.changes:
@@ -77,7 +79,7 @@ class Transaction:
         return Snapshot(self.ledger.cells.read_all() | earliest)
 
     def changes_to(self, after: World, ids: list[int]) -> tuple[Change, ...]:
-        """From what the file holds to another state, of the table and of these characters."""
+        """The changes that lead from the file's state to `after`, for the table and these characters."""
         keys: list[Key] = [RULES, TABLE, CLOCK, SEATS, *ids]
         cells = ((key, self.ledger.cells.read(key), json.encode(after.get(key))) for key in keys)
         return tuple(Change(key, Raw(old), Raw(new)) for key, old, new in cells if old != new)

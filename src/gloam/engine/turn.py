@@ -33,7 +33,7 @@ class Fact(Struct, frozen=True):
         # Names stay out of the text, so that a rename reaches history and a view can hide an NPC.
         values, has_signs = {**self.values}, ":+" in self.template
         for key, value in self.values.items():
-            if type(value) is int and (has_signs or value < 0):
+            if type(value) is int and value < (1 if has_signs else 0):  # only −1 and +0 need rewording
                 values[key] = _Figure(value)
         values["other"] = OTHER
         return self.template.format_map(values)

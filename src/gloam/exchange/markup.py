@@ -48,7 +48,7 @@ class Markup(Struct, frozen=True, kw_only=True):
         """A markup with a limit has `NEXT_MESSAGE` between its messages."""
         used = 0
         for piece in self._pieces(report):
-            used += length(piece)
+            used += length(piece) if self.limit else 0
             if 0 < self.limit < used:
                 yield NEXT_MESSAGE
                 used = length(piece)
@@ -66,11 +66,11 @@ class Markup(Struct, frozen=True, kw_only=True):
                 yield from (self.item.format(item) for line in section.lines for item in self._items(line))
                 yield self.around_list[1]
 
-    def text(self, anyones: str) -> str:
-        return self.escape(printable(anyones))
+    def text(self, text: str) -> str:
+        return self.escape(printable(text))
 
     def _items(self, line: Line) -> list[str]:
-        """One, unless that would be longer than a message."""
+        """The line as one list item, or as several if it is longer than a message."""
         whole = " ".join(self._styled(*piece) for piece in line)
         if not 0 < self.limit < length(self.item.format(whole)):
             return [whole]
@@ -97,14 +97,18 @@ def _entity(mark: re.Match[str]) -> str:
     return f"&#{ord(mark[0])};"
 
 
+def _backslashed(mark: re.Match[str]) -> str:
+    return "\\" + mark[0]
+
+
 def _markdown_text(text: str) -> str:
     # Old Reddit shows a backslash before other marks, and still acts on an escaped pipe or asterisk.
-    marks = r"[\\`_{}\[\]()#+&<>/^~]|(?<!\w)-|-(?!\w)|[.:!](?=\S)|(?<=\d)\."
-    return re.sub("[|$*]", _entity, re.sub(marks, r"\\\g<0>", text)).replace("@", f"@{ZERO_WIDTH}")
+    marks = r"[\\`_{}\[\]()#+&<>/^~]|-(?:(?<!\w-)|(?!\w))|[.:!](?=\S)|\.(?<=\d\.)"
+    return re.sub("[|$*]", _entity, re.sub(marks, _backslashed, text)).replace("@", f"@{ZERO_WIDTH}")
 
 
 def discord_text(text: str) -> str:
-    """For a bot, which says whom a message may ping. Pasted text must also have its mentions broken."""
+    """Escapes formatting, but not mentions: a bot's message says for itself whom it may ping."""
     # Marks that format anywhere; a colon that could make a link or an emoji; and what begins a list.
     escaped = re.sub(r"[\\*_~`|<>#@\[\]]|:(?=\S)|(?<=\.gg)/|^[-+]", r"\\\g<0>", text)
     return re.sub(r"^(\d+)\.", r"\1\\.", escaped)

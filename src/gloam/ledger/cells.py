@@ -8,7 +8,6 @@ from gloam.engine.words import fold
 from gloam.ledger.database import Part
 from gloam.ledger.records import NOTHING, Change, Key
 
-
 _PUT_CHARACTER = """INSERT INTO characters VALUES (?, ?, ?, ?)
     ON CONFLICT (id) DO UPDATE SET name = excluded.name, folded = excluded.folded, value = excluded.value"""
 

@@ -5,38 +5,31 @@ from datetime import datetime
 from sqlite3 import Connection
 from typing import Annotated, Any
 
-from msgspec import Meta, Raw, Struct, convert, json
+from msgspec import Meta, Raw, Struct, convert, json, structs
 
 from gloam.engine.words import fold
 from gloam.ledger.cells import Cells
+from gloam.ledger.database import Database
 from gloam.ledger.records import NOTHING, Status, Telling
-from gloam.ledger.side_tables import ProposalStatus, Proposed
+from gloam.ledger.side_tables import Proposals, ProposalStatus, Proposed
 from gloam.ledger.story import who_column
 
 Id = Annotated[int, Meta(ge=1, le=2**53)]
 
 
-class Row(Struct, frozen=True, forbid_unknown_fields=True):
-    def insert(self, db: Connection) -> None:
-        raise NotImplementedError
+class Row(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    key_order: str = ""  # only in an export
 
 
 class StateRow(Row, frozen=True):
     key: str
     value: Raw
 
-    def insert(self, db: Connection) -> None:
-        Cells(db).write(self.key, bytes(self.value))
-
 
 class CharacterRow(Row, frozen=True):
     id: Id
     name: str
     value: Raw
-
-    def insert(self, db: Connection) -> None:
-        db.execute("REPLACE INTO characters VALUES (?, ?, NULL, NULL)", (self.id, self.name))
-        Cells(db).write(self.id, bytes(self.value))
 
 
 class EntryRow(Row, frozen=True):
@@ -50,38 +43,17 @@ class EntryRow(Row, frozen=True):
     status: Status
     telling: Id
 
-    def insert(self, db: Connection) -> None:
-        datetime.fromisoformat(self.at)
-        stamped = (self.number, self.at, self.author, self.link, self.done, self.undone)
-        db.execute("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?)", stamped)
-        db.execute(
-            "REPLACE INTO story VALUES (?, ?, ?, ?)", (self.number, self.place, self.status, self.telling)
-        )
-
 
 class TellingRow(Row, frozen=True):
     id: Id
     entry: Id
     body: Raw
 
-    def telling(self) -> Telling:
-        return json.decode(self.body, type=Telling)
-
-    def insert(self, db: Connection) -> None:
-        telling = self.telling()
-        row = (self.id, self.entry, telling.session, who_column(telling), bytes(self.body).decode())
-        db.execute("REPLACE INTO tellings VALUES (?, ?, ?, ?, ?)", row)
-
 
 class ProposalRow(Row, frozen=True):
     number: Id
     status: ProposalStatus
     body: Raw
-
-    def insert(self, db: Connection) -> None:
-        json.decode(self.body, type=Proposed)
-        row = (self.number, self.status, bytes(self.body).decode())
-        db.execute("REPLACE INTO proposals VALUES (?, ?, ?)", row)
 
 
 SECTIONS: dict[str, tuple[type[Row], str]] = {
@@ -95,22 +67,46 @@ SECTIONS: dict[str, tuple[type[Row], str]] = {
     "tellings": (TellingRow, "SELECT id, entry, CAST(body AS BLOB) FROM tellings ORDER BY id"),
     "proposals": (ProposalRow, "SELECT number, status, CAST(body AS BLOB) FROM proposals ORDER BY number"),
 }
-"""All but links, channels and receipts."""
+"""The tables that an export holds. Links, channels and receipts are left out."""
 
 
-def rows(db: Connection, section: str) -> Iterator[Row]:
-    kind: Any
+def records(db: Connection, section: str) -> Iterator[dict[str, Any]]:
     kind, query = SECTIONS[section]
-    for *values, last in db.execute(query):
-        # Reformatting is the cheapest way to meet damage now, and not on the day of a restore.
-        yield kind(*values, last if kind is EntryRow else Raw(json.format(last or NOTHING, indent=-1)))
+    for row in db.execute(query):
+        record = dict(zip(kind.__struct_fields__, row, strict=False))
+        if kind is not EntryRow:  # the others end with a column of JSON
+            record[kind.__struct_fields__[len(row) - 1]] = json.decode(row[-1] or NOTHING)
+        yield record
+
+
+def insert(db: Database, row: Row) -> Telling | None:
+    """Returns the telling, if the row holds one. Raises if a value cannot be read."""
+    match row:
+        case TellingRow():
+            telling = json.decode(row.body, type=Telling)
+            values = (row.id, row.entry, telling.session, who_column(telling), bytes(row.body).decode())
+            db.queue({"REPLACE INTO tellings VALUES (?, ?, ?, ?, ?)": values})
+            return telling
+        case EntryRow():
+            datetime.fromisoformat(row.at)
+            columns = structs.astuple(row)
+            db.queue({"INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?)": columns[:6]})
+            db.queue({"REPLACE INTO story VALUES (?, ?, ?, ?)": (row.number, *columns[6:9])})
+        case StateRow():
+            Cells(db).write(row.key, bytes(row.value))
+        case CharacterRow():
+            db.execute("REPLACE INTO characters VALUES (?, ?, NULL, NULL)", (row.id, row.name))
+            Cells(db).write(row.id, bytes(row.value))
+        case ProposalRow():
+            Proposals(db).put(row.number, row.status, json.decode(row.body, type=Proposed))
+    return None
 
 
 def count_rows(db: Connection) -> int:
     return sum(db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in SECTIONS)
 
 
-def holds_together(db: Connection) -> bool:
+def is_complete(db: Connection) -> bool:
     """Whether the entries run from 1 without a gap, each in its own place and with a telling of its own."""
     query = """SELECT count(*), count(DISTINCT place) FROM entries
         JOIN story ON story.entry = number JOIN tellings ON id = telling AND tellings.entry = number
@@ -123,12 +119,15 @@ class _StrictTelling(Telling, frozen=True, forbid_unknown_fields=True):
     """A damaged key would otherwise read as a field left out, and a secret entry as a public one."""
 
 
+class _EntryColumns(EntryRow, frozen=True, array_like=True):
+    """An `EntryRow` that can be converted from a tuple."""
+
+
 def entry_rows(db: Connection) -> dict[int, EntryRow]:
     """Raises where a column holds the wrong kind of value."""
-    found = (
-        dict(zip(EntryRow.__struct_fields__, row, strict=True)) for row in db.execute(SECTIONS["entries"][1])
-    )
-    return {row["number"]: convert(row, EntryRow) for row in found if convert(row["at"], datetime)}
+    rows = convert(db.execute(SECTIONS["entries"][1]).fetchall(), list[_EntryColumns])
+    convert([row.at for row in rows], list[datetime])
+    return {row.number: row for row in rows}
 
 
 def tellings(db: Connection) -> Iterator[tuple[int, int, Telling, bool]]:

@@ -1,6 +1,6 @@
 """Marking what is secret from players in entries stored by Gloam 1.0.0, which did not record that.
 
-It runs on a format 1 file and on every restored export, and leaves alone an entry that says so already.
+It runs on a file of format 1 and an export of version 1, and leaves alone an entry that is marked already.
 """
 
 import re
@@ -39,7 +39,7 @@ def mark_hidden(db: Connection) -> None:
         if telling and status == "meta":
             marking.follow(telling.shifts)
         elif telling and telling.corrected_by is None:  # an inserted entry comes in with its correction
-            marking.stand(number, telling)
+            marking.note_switches(number, telling)
             marking.mark(number, first_id, telling)
     if marking.corrected:
         # A correction can put an entry into an NPC's time without giving it a new telling.
@@ -70,8 +70,8 @@ class _Marking:
         (place,) = self._db.execute("SELECT place FROM story WHERE entry = ?", (number,)).fetchone() or (0,)
         return int(place)
 
-    def stand(self, number: int, telling: Telling, *, live: bool = True) -> None:
-        """Puts a telling into the story, or takes it out."""
+    def note_switches(self, number: int, telling: Telling, *, live: bool = True) -> None:
+        """Notes whom a telling makes an NPC or a player's character, or with `live` false forgets that."""
         for change in telling.changes:
             if isinstance(change.key, int) and (npc := _switched(change)) is not None:
                 if live:
@@ -80,14 +80,14 @@ class _Marking:
                     self._switches[change.key].pop(self._place(number), None)
 
     def follow(self, shifts: tuple[Shift, ...]) -> None:
-        """An undo, a redo or a correction. Its new tellings are marked once all of them stand."""
+        """Applies an undo, a redo or a correction, and then marks the tellings that it wrote."""
         written = []
         for shift in shifts:
             old, (status, new_id) = self.read(shift.before[1]), shift.after
             if old:
-                self.stand(shift.entry, old, live=False)
+                self.note_switches(shift.entry, old, live=False)
             if status == "live" and (new := self.read(new_id)):
-                self.stand(shift.entry, new)
+                self.note_switches(shift.entry, new)
                 if new_id > self._latest:
                     written.append((shift.entry, new_id, old.hidden if old else ()))
         self.corrected = True

@@ -31,7 +31,7 @@ class Shift(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Line(Struct, frozen=True, array_like=True, gc=False):
-    """A worded fact. `lead` is the deed without its numbers; `other` is the id behind `{other}`."""
+    """One line of an entry. `lead` names the deed, and `other` is the id that `{other}` in `text` means."""
 
     subject: int | None
     tone: Tone
@@ -68,7 +68,7 @@ class OpeningRolls(Struct, frozen=True):
     fields: dict[int, dict[str, Any]]
     faces: int
     lines: int
-    stands: bool = False  # kept through a correction, so running the step again might differ
+    stands: bool = False  # a correction kept them, so a replay must not roll them again
 
 
 RowPart = tuple[int, str, int]
@@ -76,7 +76,7 @@ RowPart = tuple[int, str, int]
 
 
 class ImportedSession(Struct, frozen=True, array_like=True):
-    """What an import of a log played of one of its game sessions, by which the next import knows it."""
+    """One game session of an imported log, kept so that a later import can tell which rows are new."""
 
     names: tuple[str, ...]  # its number, day and title in the sheet
     session: int  # its number here
@@ -114,8 +114,16 @@ class Telling(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.secret and not self.revealed
 
     def characters(self) -> list[int]:
-        subjects = [line.subject for line in self.lines if line.subject is not None]
-        return sorted({*self.named, *subjects, *[result.id for result in self.results]})
+        ids = {*self.named}
+        for line in self.lines:
+            if line.subject is not None:
+                ids.add(line.subject)
+        for result in self.results:
+            ids.add(result.id)
+        return sorted(ids)
+
+    def cells_after(self) -> dict[Key, bytes]:
+        return {change.key: bytes(change.after) for change in self.changes}
 
 
 class Stamp(Struct, frozen=True, gc=False):

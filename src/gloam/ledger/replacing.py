@@ -13,6 +13,7 @@ from gloam.ledger import errors
 from gloam.ledger.backups import SET_ASIDE, gather_backups, new_backup_path
 from gloam.ledger.cells import Cells
 from gloam.ledger.claiming import claim, drop_links, later_records, mark_as_played
+from gloam.ledger.database import Database
 from gloam.ledger.file import BACKUP_DUE, Ledger
 from gloam.ledger.folder import Folder, note_revoked
 from gloam.ledger.identity import Identity, inode_of, read_identity, write_identity
@@ -127,7 +128,7 @@ def _salvage_links(path: Path, new: Ledger) -> bool:
     return False
 
 
-def _hand_on_links(old: sqlite3.Connection, identity: Identity, new: sqlite3.Connection) -> None:
+def _hand_on_links(old: Database, identity: Identity, new: Database) -> None:
     """The new file gets the old one's identity, channels and links, and keeps links made elsewhere."""
     present, own = read_links(old, identity), read_links(new, read_identity(new))
     bindings = dict(old.execute("SELECT * FROM bindings WHERE instr(key, ?) != 1", (BACKUP_DUE,)))
@@ -155,9 +156,7 @@ def _hand_on_links(old: sqlite3.Connection, identity: Identity, new: sqlite3.Con
     write_identity(new, structs.replace(identity, link_changes=changes, last_entry=last_entry))
 
 
-def _follow_characters(
-    old: sqlite3.Connection, new: sqlite3.Connection, bindings: dict[str, str]
-) -> dict[int, int]:
+def _follow_characters(old: Database, new: Database, bindings: dict[str, str]) -> dict[int, int]:
     """Each character's id in the new file, so that a link never passes to someone else.
 
     One who is not there is noted in `bindings` for when the GM returns, under an id that no one else gets.
@@ -177,11 +176,11 @@ def _follow_characters(
     return ids
 
 
-def _names(db: sqlite3.Connection) -> dict[int, str]:
+def _names(db: Database) -> dict[int, str]:
     return dict(db.execute("SELECT id, name FROM characters WHERE name != ''"))
 
 
-def _arrival(db: sqlite3.Connection, character: int) -> str:
+def _arrival(db: Database, character: int) -> str:
     """The first entry about a character, which tells one who was renamed from another with the same id."""
     query = """SELECT json_array(?, number, at, json_extract(body, '$.command')) FROM tellings
         JOIN entries ON number = entry WHERE instr(who, ?) ORDER BY id"""

@@ -7,7 +7,7 @@ from msgspec import Raw, json
 
 from gloam.campaign.play import commands
 from gloam.campaign.play.commands import NameOf
-from gloam.campaign.play.differences import Sheet, changed_fields, sheet_of
+from gloam.campaign.play.differences import Sheet, result_of, sheet_of
 from gloam.campaign.play.world import Snapshot, StoredCharacter, World
 from gloam.campaign.replies import Problem
 from gloam.campaign.transaction import Transaction
@@ -16,27 +16,20 @@ from gloam.ledger import dump
 from gloam.ledger.records import NOTHING, Change, Key, Offer, Result, Status, Telling
 
 
-class Sheets:
-    """Keeps each character's latest sheet, since one entry's after is the next one's before."""
+def sheets_of(world: World, ids: Iterable[int]) -> dict[int, Sheet]:
+    return {character: sheet_of(world.rules, world.get(character)) for character in dict.fromkeys(ids)}
 
-    def __init__(self, world: World) -> None:
-        self._world = world
-        self._latest: dict[int, tuple[object, Sheet]] = {}
 
-    def of(self, character: int) -> Sheet:
-        # A change of rules makes every member anew, so the member alone tells whether a sheet is stale.
-        member, latest = self._world.member(character), self._latest.get(character)
-        if latest is None or latest[0] is not member:
-            latest = self._latest[character] = member, sheet_of(self._world.rules, member)
-        return latest[1]
-
-    def result(
-        self, character: int, before: Sheet, amount: int | None = None, offer: Offer | None = None
-    ) -> Result:
-        after = self.of(character)
-        stage = after.get("stage")
-        score = None if stage is None else self._world.rules.score(self._world.get(character).state)
-        return Result(character, stage, score, changed_fields(before, after), amount, offer)
+def results_since(
+    world: World, before: Mapping[int, Sheet], yields: Mapping[int, tuple[int | None, Offer | None]]
+) -> tuple[Result, ...]:
+    results = []
+    for character, sheet in before.items():
+        if member := world.get(character):
+            results.append(result_of(world.rules, member, sheet, *yields.get(character, ())))
+        else:
+            results.append(Result(character, None, None, {}))
+    return tuple(results)
 
 
 def covers(stored: Any, ours: Any) -> bool:
@@ -121,7 +114,6 @@ class Bookkeeping:
         self.columns = dump.entry_rows(tx.ledger.db)
         self.cells = dict(origin)
         self.world = World(Snapshot(dict(origin)))
-        self.sheets = Sheets(self.world)
         self.unloaded: dict[Key, bytes] = {}  # most entries need no world, so it catches up when one does
         self.last_seen: dict[int, bytes] = {}  # each character's latest cell, even if taken back since
         self.stacks: list[Stacks] = [(None, None)]  # after each entry
@@ -140,7 +132,9 @@ class Bookkeeping:
             # The replay has looked at those that stand in the story.
             stands = row.status == "live" and row.telling == telling_id
             command = None if stands else _decoded_whole(telling)
-            if not fits or (isinstance(command, commands.Played) and command.named() != telling.named):
+            if not fits or (
+                command and isinstance(command, commands.Played) and command.named() != telling.named
+            ):
                 yield Problem(number, "It is filed under the wrong characters or game session.")
             if number == len(self.stacks):
                 yield from (Problem(number, text) for text in self._enter(telling_id, telling, command))
@@ -174,7 +168,7 @@ class Bookkeeping:
             self.made_with[number] = self.made_with.get(number - 1, number - 1)
             if telling.made_with != self.made_with[number]:
                 yield f"It was not made with entry {telling.made_with}."
-        if isinstance(command, commands.Undo | commands.Redo):
+        if not played and isinstance(command, commands.Undo | commands.Redo):
             yield from self._reverse(number, command)
         elif isinstance(command, commands.Correct):
             self.corrections[number] = number - 1 if command.how == "insert" else command.entry
@@ -212,11 +206,11 @@ class Bookkeeping:
     def _apply_and_compare(self, telling: Telling) -> Iterator[str]:
         """Stages, scores and changed fields follow from the stored cells. An amount does not."""
         self._catch_up()
-        before = {one.id: self.sheets.of(one.id) for one in telling.results}
+        before = sheets_of(self.world, (one.id for one in telling.results))
         self._apply(telling)
         self._catch_up()
-        results = tuple(
-            self.sheets.result(one.id, before[one.id], one.amount, one.offer) for one in telling.results
+        results = results_since(
+            self.world, before, {one.id: (one.amount, one.offer) for one in telling.results}
         )
         for found in result_differences(telling.results, results, self.cells, self.tx.visibility.name):
             yield f"{found}."

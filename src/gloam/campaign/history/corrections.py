@@ -8,7 +8,7 @@ from gloam.campaign.names import Resolver, summary_of
 from gloam.campaign.play import commands
 from gloam.campaign.play.chances import Chances, by_name, chance_lines
 from gloam.campaign.play.differences import compare
-from gloam.campaign.play.replay import Retelling, Rewrite, played, rerun, stored_after
+from gloam.campaign.play.replay import Retelling, Rewrite, played, rerun
 from gloam.campaign.play.world import World
 from gloam.campaign.recording import Playable, other_dice, reply_to
 from gloam.campaign.replies import Correction, Problem, Reply
@@ -25,6 +25,8 @@ from gloam.ledger.records import Entry, Head, Line, Shift, Telling
 
 
 class Correcting:
+    """One correction in progress."""
+
     def __init__(self, tx: Transaction, request: Request) -> None:
         self.tx = tx
         self.request = request
@@ -163,8 +165,9 @@ class Correcting:
         baseline, shifts = World(self.start), []
         for done, (entry, command, follows) in enumerate(self._entries()):
             self.tx.progress(done, self.total)
-            if rerun(baseline, entry.telling, command):
-                baseline.load(stored_after(entry.telling))
+            _, refusal = rerun(baseline, entry, command)
+            if refusal:
+                baseline.load(entry.telling.cells_after())
             baseline.take_changes()
             if not follows:
                 continue
@@ -239,7 +242,7 @@ class Unrolled(Middling):
         return super().roll(who, die, count)
 
 
-def _first(lines: Sequence[Line]) -> Iterator[Line]:
+def _shortened(lines: Sequence[Line]) -> Iterator[Line]:
     yield from lines[:MOST_SHOWN]
     if len(lines) > MOST_SHOWN:
         yield Line(None, "gm", f"…and {len(lines) - MOST_SHOWN:,} more like these.")
@@ -265,20 +268,20 @@ def dice_lines(retelling: Retelling, unrolled: Unrolled) -> Iterator[Line]:
         return retelling.world.rules.die(face.why, face.sides).describe()
 
     fresh, wanted = retelling.fresh, unrolled.wanted
-    yield from _first(
+    yield from _shortened(
         [Line(f.who, "gm", f"{_where(at)} now takes {die(f)}: {f.shows or f.face}") for at, f in fresh]
     )
-    yield from _first(
+    yield from _shortened(
         [Line(who, "gm", f"{_where(at)} would need {one.describe()}") for at, who, one in wanted]
     )
-    yield from _first(
+    yield from _shortened(
         [Line(f.who, "gm", f"{die(f)} ({f.shows or f.face}) is set aside") for f in retelling.set_aside]
     )
 
 
 def refused_lines(refused: Sequence[tuple[int, Message]], *, skipping: bool) -> Iterator[Line]:
     fate = "is skipped" if skipping else "would be refused, and the correction too unless it is dropped"
-    return _first(
+    return _shortened(
         [Line(None, "gm", f"Entry {entry} {fate}. {in_plain_words(why)}") for entry, why in refused]
     )
 

@@ -11,24 +11,22 @@ from msgspec import json, structs
 
 from gloam.campaign.history.bookkeeping import (
     Bookkeeping,
-    Sheets,
     cell_differences,
     covers,
     follows,
     result_differences,
+    results_since,
+    sheets_of,
 )
-from gloam.campaign.play.perform import perform
-from gloam.campaign.play.replay import kept_faces, played, stored_after
-from gloam.campaign.play.steps import Play
+from gloam.campaign.play.replay import played, rerun
 from gloam.campaign.play.world import ORIGIN, Snapshot, World, origin_cells
 from gloam.campaign.replies import Problem, Verdict
 from gloam.campaign.transaction import Transaction
 from gloam.campaign.view.proposals import proposals
-from gloam.engine.dice import TYPED_RANGE, Die, Face, Faces, Kept, Source
 from gloam.engine.refusal import Refusal
 from gloam.engine.words import counted
 from gloam.ledger import dump, errors
-from gloam.ledger.records import NOTHING, Key, OpeningRolls, Telling
+from gloam.ledger.records import NOTHING, Entry, Key, OpeningRolls
 
 MOST_REPORTED = 20
 
@@ -70,42 +68,35 @@ def _problems(tx: Transaction) -> list[Problem]:
 
 
 class _Replay:
-    """Plays the story again. Carrying on from what was stored reports each difference once."""
+    """Plays the story again. After a difference it carries on from what was stored, to report it once."""
 
     def __init__(self, tx: Transaction, origin: Mapping[Key, bytes]) -> None:
         self.tx = tx
         self.cells = dict(origin)  # as stored, after the latest entry played
         self.world = World(Snapshot(dict(origin)))
-        self.sheets = Sheets(self.world)
 
     def problems(self) -> Iterator[Problem]:
         ledger, total = self.tx.ledger, self.tx.ledger.story.count_from(0)
-        if not dump.holds_together(ledger.db):
+        if not dump.is_complete(ledger.db):
             yield Problem(None, "Some entries are missing, incomplete or out of place.")
         for done, entry in enumerate(ledger.story.entries()):
             self.tx.progress(done, total)
-            if found := self._difference(entry.number, entry.telling):
+            if found := self._difference(entry):
                 yield Problem(entry.number, found)
         present = dict.fromkeys(self.cells, NOTHING) | ledger.cells.read_all()
         del present[ORIGIN]
         if found := self._compare(present):
             yield Problem(None, f"In the present state, {found}")
 
-    def _difference(self, number: int, telling: Telling) -> str:
-        world, command, found = self.world, played(telling.command), ""
-        stands = bool(telling.opening and telling.opening.stands)
-        dice = Faces(_possible(kept_faces(telling, opening_stands=stands)))
-        play = Play(world, dice, number, quiet=True, standing=telling if stands else None)
+    def _difference(self, entry: Entry) -> str:
+        world, telling, command = self.world, entry.telling, played(entry.telling.command)
         ids = [one.id for one in telling.results] + [c.key for c in telling.changes if isinstance(c.key, int)]
-        before = {character: self.sheets.of(character) for character in ids}
-        try:
-            perform(play, command, secret=telling.secret)
-        except Refusal as refusal:
-            found = refusal.message
-        results = tuple(self.sheets.result(c, sheet, *play.yields.get(c, ())) for c, sheet in before.items())
+        before = sheets_of(world, ids)
+        play, refusal = rerun(world, entry, command)
+        found, results = refusal.message if refusal else "", results_since(world, before, play.yields)
         session, changes = world.clock.session, world.take_changes()
         joins = follows(telling.changes, self.cells)
-        self.cells |= stored_after(telling)
+        self.cells |= telling.cells_after()
         if found or changes != telling.changes:
             keys = (change.key for change in (*changes, *telling.changes))
             stored = {key: self.cells.get(key, NOTHING) for key in keys}
@@ -113,14 +104,13 @@ class _Replay:
             world.load(stored)
         if found:
             return found
-        if results != telling.results and (
-            found := _sentence(
-                result_differences(telling.results, results, self.cells, self.tx.visibility.name)
-            )
+        if results != telling.results:
+            name = self.tx.visibility.name
+            if found := _sentence(result_differences(telling.results, results, self.cells, name)):
+                return found
+        if tuple(play.dice.record) != telling.dice or not (
+            telling.opening is play.opening or covers(*map(_as_compared, (telling.opening, play.opening)))
         ):
-            return found
-        same_opening = covers(_as_compared(telling.opening), _as_compared(play.opening))
-        if tuple(dice.record) != telling.dice or not same_opening:
             return "Its stored dice, or what they gave the table, are not those of the replay."
         if session != telling.session or command.named() != telling.named:
             return "It is stored under the wrong characters or game session."
@@ -139,22 +129,6 @@ def _sentence(parts: Iterable[str]) -> str:
     return f"{text}." if text else ""
 
 
-def _possible(kept: Kept) -> Source:
-    """The stored faces, each only if its die could show it."""
-
-    def take(who: int | None, die: Die) -> Face | None:
-        face = kept(who, die)
-        if face and not (
-            face.face in (TYPED_RANGE if die.typed else range(1, die.sides + 1))
-            and face.shows == (die.names[face.face - 1] if die.names else "")
-            and face.by in ("hand", "gloam")
-        ):
-            raise Refusal("differs", f"What is stored as {die.describe()} is no face of that die.")
-        return face
-
-    return take
-
-
 def _as_compared(opening: OpeningRolls | None) -> object:
-    """Without its count of lines, which a replay does not word."""
+    """Opening rolls as JSON without their count of lines, since a replay words no line."""
     return opening and json.decode(json.encode(structs.replace(opening, lines=0)))

@@ -12,7 +12,7 @@ from gloam.engine.kinds import Choice, spelled
 from gloam.engine.params import Params, plain_values
 from gloam.engine.ruleset import AnyRules
 from gloam.engine.words import plainly, spaced
-from gloam.ledger.records import Line, Result
+from gloam.ledger.records import Line, Offer, Result
 
 Sheet = Mapping[str, Any]
 COUNTED_CLOCKS = ("round", "scene", "adventure", "day", "month")
@@ -34,19 +34,19 @@ def table_sheet(world: World) -> dict[str, Any]:
 
 
 def changed_fields(before: Sheet, after: Sheet) -> dict[str, list[Any]]:
-    return {
-        key: [before[key], value] for key, value in after.items() if key in before and before[key] != value
-    }
+    return {key: [before[key], value] for key, value in after.items() if before.get(key, value) != value}
 
 
-def result_of(rules: AnyRules, member: Member, before: Sheet) -> Result:
+def result_of(
+    rules: AnyRules, member: Member, before: Sheet, amount: int | None = None, offer: Offer | None = None
+) -> Result:
     after = sheet_of(rules, member)
     score = None if after["stage"] is None else rules.score(member.state)
-    return Result(member.id, after["stage"], score, changed_fields(before, after))
+    return Result(member.id, after["stage"], score, changed_fields(before, after), amount, offer)
 
 
 def clocks_in_use(world: World) -> list[str]:
-    """Those that the rules heed, or that the table counts by anyway."""
+    """The clocks that affect the rules, and those that the table has moved on by hand."""
     heeded = (*world.rules.clocks(), *["month"] * (world.rules.settings.play == "posts"))
     # Rounds and scenes move on by themselves, with each game session.
     counted = (clock for clock in COUNTED_CLOCKS[2:] if getattr(world.clock, clock) > 1)
@@ -54,7 +54,7 @@ def clocks_in_use(world: World) -> list[str]:
 
 
 def in_words(params: Params, name: str, value: object) -> str:
-    """A field's value, or a setting's. A choice is spelled as its control has it."""
+    """Words the value of a field or a setting. A choice has spaces, as a page shows it."""
     if isinstance(value, dict):
         value = {key: count for key, count in value.items() if count}
     is_choice = name in params and isinstance(params[name].kind, Choice)
@@ -75,7 +75,7 @@ def change_lines(
 
 
 def _change_in_words(rules: AnyRules, field: str, old: Any, new: Any) -> str:
-    """Of named numbers, only those that changed: `Duty (support) 10 → 100`."""
+    """A field of named numbers lists only those that changed: `Duty (support) 10 → 100`."""
     called = rules.called(field)
     if isinstance(old, dict) and isinstance(new, dict):
         pairs = {key: (old.get(key, "none"), new.get(key, "none")) for key in old | new}

@@ -10,21 +10,19 @@ from gloam.engine.ruleset import AnyRules
 from gloam.engine.turn import Tone
 from gloam.ledger.records import Line
 
-Under = tuple[AnyRules, Any]
-"""A character, with the rules that they were under."""
+RulesAndState = tuple[AnyRules, Any]
 
 
-def effect_lines(subject: int, before: Under, after: Under, *, veiled: bool) -> list[Line]:
-    """The lines have the tone `working`, since effects give numbers away. `veiled`: a secret `start`."""
-    if before == after:
+def effect_lines(subject: int, before: RulesAndState, after: RulesAndState, *, veiled: bool) -> list[Line]:
+    """Effects give numbers away, so the lines are `working`. With `veiled`, a secret `start` hides some."""
+    changes = [] if before == after else _changes(before, after)
+    if not (changes or veiled):
         return []
-    changes = _changes(before, after)
-    shown = _changes(_unveiled(before), _unveiled(after)) if veiled else changes
+    shown = _changes(_unveiled(*before), _unveiled(*after)) if veiled else changes
     return _lines(subject, "working", shown) + _lines(subject, "gm", [c for c in changes if c not in shown])
 
 
-def _unveiled(under: Under) -> Under:
-    rules, state = under
+def _unveiled(rules: AnyRules, state: Any) -> RulesAndState:
     return rules, structs.replace(state, **rules.veiled_defaults())
 
 
@@ -33,7 +31,7 @@ def _announced(rules: AnyRules, me: Any) -> list[str]:
     return rules.announced_effects(me)
 
 
-def _changes(before: Under, after: Under) -> list[tuple[str, str]]:
+def _changes(before: RulesAndState, after: RulesAndState) -> list[tuple[str, str]]:
     old, new = _announced(*before), _announced(*after)
     if old == new:
         return []

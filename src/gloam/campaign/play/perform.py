@@ -1,4 +1,4 @@
-"""The one way that a command is run, whether live, previewed or replayed, and those that move time on."""
+"""Running a command, whether live, in a preview or in a replay. `roster.py` has those that roll no die."""
 
 from __future__ import annotations  # or each move would build the types of its inner functions
 
@@ -44,7 +44,7 @@ def perform(play: Play, command: commands.Played, *, secret: bool = False) -> No
 
 
 def told(play: Play, command: commands.Played, hidden: tuple[int, ...] = (), **details: Any) -> Telling:
-    """What the ledger keeps of a finished play. Those `hidden` in an earlier telling of it stay so."""
+    """The telling of a finished play. Characters `hidden` in an earlier telling of it stay hidden."""
     telling = Telling(
         command=commands.stored(command),
         session=play.world.clock.session,
@@ -78,7 +78,7 @@ def _do(play: Play, command: commands.Do) -> None:
         if member.asked:
             member = play.close(member, partial(is_answered, member.state))
         play.each(member, make, move.label)
-    reaching, play.turn.others = play.turn.others, None  # what reaches another goes no further
+    reaching, play.turn.others = play.turn.others, None  # so that these rules cannot add more
     for source, rule in reaching:
         for member in play.world.party():
             if member.id != source and not (member.state.npc or member.state.absent):
@@ -90,7 +90,7 @@ def _do(play: Play, command: commands.Do) -> None:
 
 
 def _name_subject(play: Play, refusal: Refusal) -> None:
-    """The rules know characters by id alone."""
+    """Puts the character's name into a refusal, since the rules know only ids."""
     if isinstance(refusal, Disallowed | TooMuch):
         refusal.subject = play.turn.subject
     if not isinstance(refusal, Disallowed | DieRefusal):
@@ -117,7 +117,8 @@ def _start(play: Play, command: commands.Start, *, secret: bool) -> None:
     ticks = () if command.same_scene else TICKS["scene"]
     opening = clock if clock == Clock() else clock.after(ticks)  # a campaign opens on scene 1
     world.put(CLOCK, structs.replace(opening, session=clock.session + 1, in_session=True, veiled=secret))
-    play.say(None, _begins(clock.session + 1, command))
+    title = f": “{command.title}”" if command.title else "."
+    play.say(None, f"Game session {clock.session + 1} begins{title}")
     for member in map(play.in_play, command.absent):
         play.update(member, structs.replace(member.state, absent=True))
     if play.standing and play.standing.opening:
@@ -128,10 +129,6 @@ def _start(play: Play, command: commands.Start, *, secret: bool) -> None:
         if member.state.absent and len(command.absent) <= MOST_NAMED_ABSENT:
             play.say(member.id, "absent")
         play.each(play.lapse(member), lambda turn, me: rules.start(turn, rules.pass_time(turn, me, ticks)))
-
-
-def _begins(session: int, command: commands.Start) -> str:
-    return f"Game session {session} begins{f': “{command.title}”' if command.title else '.'}"
 
 
 def _open_table(play: Play, trigger: int | None) -> None:
@@ -195,7 +192,7 @@ def _end(play: Play, command: commands.End) -> None:
         return structs.replace(rules.end(turn, me), absent=False)
 
     def skip(turn: Turn[Any], me: Any) -> Any:
-        """The rules pass over whoever is away, but would say so."""
+        """Treats the character as away, with a silent turn so that the rules do not say that they are."""
         turn.say("makes no closing roll")
         return close(Turn(turn.dice, turn.table), structs.replace(me, absent=True))
 
@@ -214,7 +211,7 @@ def _end(play: Play, command: commands.End) -> None:
 
 
 def due_before(world: World, command: commands.Played) -> list[Member]:
-    """Those whom the command would change while their closing roll waits."""
+    """The characters whose closing roll must be made first, because the command would change them."""
     match command:
         case commands.Note() | commands.Rename() | commands.Offer() | commands.Dismiss():
             return []

@@ -10,9 +10,12 @@ from gloam.campaign.play.perform import perform, told
 from gloam.campaign.play.steps import Play
 from gloam.campaign.play.world import Snapshot, World
 from gloam.engine.branches import TooManyBranches
-from gloam.engine.dice import Dice, Die, DieRefusal, Face, Faces, Hand, Kept, NeedsRoll, Source
+from gloam.engine.dice import TYPED_RANGE, Dice, Die, DieRefusal, Face, Faces, Hand, Kept, NeedsRoll, Source
 from gloam.engine.refusal import Message, Refusal
-from gloam.ledger.records import Entry, Key, Telling
+from gloam.ledger.records import Entry, Telling
+
+# The fields of a telling that playing its command works out.
+_OUTCOME = ("session", "named", "hidden", "dice", "spare", "lines", "results", "changes", "opening")
 
 
 def played(command: Raw) -> commands.Played:
@@ -22,26 +25,43 @@ def played(command: Raw) -> commands.Played:
     return loaded
 
 
-def kept_faces(telling: Telling, *, opening_stands: bool) -> Kept:
+def _kept_faces(telling: Telling, *, opening_stands: bool) -> Kept:
     """Opening rolls that stand are not made again, so their faces are left out."""
     skipped = telling.opening.faces if opening_stands and telling.opening else 0
     return Kept((*telling.dice[skipped:], *telling.spare))
 
 
-def rerun(world: World, telling: Telling, command: commands.Played) -> Refusal | None:
+def rerun(world: World, entry: Entry, command: commands.Played) -> tuple[Play, Refusal | None]:
     """Runs an entry just as it was recorded, to see whether today's rule code agrees."""
+    telling = entry.telling
     stands = bool(telling.opening and telling.opening.stands)
-    dice = Faces(kept_faces(telling, opening_stands=stands))
-    play = Play(world, dice, quiet=True, standing=telling if stands else None)
+    dice = (
+        Faces(_possible(_kept_faces(telling, opening_stands=stands)))
+        if telling.dice or telling.spare
+        else Faces()
+    )
+    play = Play(world, dice, entry.number, quiet=True, standing=telling if stands else None)
     try:
         perform(play, command, secret=telling.secret)
     except Refusal as refusal:
-        return refusal
-    return None
+        return play, refusal
+    return play, None
 
 
-def stored_after(telling: Telling) -> dict[Key, bytes]:
-    return {change.key: bytes(change.after) for change in telling.changes}
+def _possible(kept: Kept) -> Source:
+    """The stored faces, each only if its die could show it."""
+
+    def take(who: int | None, die: Die) -> Face | None:
+        face = kept(who, die)
+        if face and not (
+            face.face in (TYPED_RANGE if die.typed else range(1, die.sides + 1))
+            and face.shows == (die.names[face.face - 1] if die.names else "")
+            and face.by in ("hand", "gloam")
+        ):
+            raise Refusal("differs", f"What is stored as {die.describe()} is no face of that die.")
+        return face
+
+    return take
 
 
 class Rewrite(Struct, frozen=True):
@@ -59,7 +79,7 @@ class Rewrite(Struct, frozen=True):
 
 
 class Retelling:
-    """One pass. A die that no source has is taken from `otherwise`, or asked for."""
+    """Plays the story again from `start`. A missing die comes from `otherwise`, or is asked for."""
 
     def __init__(
         self,
@@ -109,19 +129,12 @@ class Retelling:
             for face in dice.record:
                 kept(face.who, Die(face.why, face.sides))
         spare = self._set_aside(kept, rewrite.spare)
-        return told(
-            play,
-            rewrite.command,
-            rewrite.hidden,
-            spare=spare,
-            corrected_by=by,
-            **rewrite.secrecy,
-        )
+        return told(play, rewrite.command, rewrite.hidden, spare=spare, corrected_by=by, **rewrite.secrecy)
 
     def follow(self, entry: Entry, command: commands.Played, *, later: bool = True) -> Telling | None:
         """The entry as it now comes out, or None if the rules now refuse it."""
         old, self.number = entry.telling, entry.number
-        kept = kept_faces(old, opening_stands=not self.full)
+        kept = _kept_faces(old, opening_stands=not self.full)
         used, noted = self.later.used, len(self.fresh)
         dice = Faces(kept, self._noting(self.later, *self._own_dice), otherwise=self._otherwise)
         play = Play(self.world, dice, entry.number, standing=None if self.full else old)
@@ -138,20 +151,5 @@ class Retelling:
             del self.fresh[noted:]
             self.refused.append((entry.number, self.world.rules.labelled(refusal.text)))
             return None
-        spare = self._set_aside(kept, old.spare)
-        new = told(
-            play,
-            command,
-            old.hidden,
-            note=old.note,
-            date=old.date,
-            secret=old.secret,
-            shown_to=old.shown_to,
-            revealed=old.revealed,
-            note_hidden=old.note_hidden,
-            by_player=old.by_player,
-            spare=spare,
-            corrected_by=old.corrected_by,
-            made_with=old.made_with,
-        )
-        return structs.replace(new, command=old.command)
+        new = told(play, command, old.hidden, spare=self._set_aside(kept, old.spare))
+        return structs.replace(old, **{name: getattr(new, name) for name in _OUTCOME}, imported=())

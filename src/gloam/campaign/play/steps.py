@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import structs
 
 from gloam.campaign.play.differences import Sheet, result_of, sheet_of, stage_lines
-from gloam.campaign.play.effects import Under, effect_lines
+from gloam.campaign.play.effects import RulesAndState, effect_lines
 from gloam.campaign.play.world import TABLE, Asked, Member, World
 from gloam.engine.dice import Faces
 from gloam.engine.refusal import Disallowed, Refusal, WayOut
@@ -37,7 +37,7 @@ class Play:
         self.lines: list[Line] = []
         self.opening: OpeningRolls | None = None
         self._before: dict[int, Sheet] = {}
-        self.yields: dict[int, tuple[int | None, Offer | None]] = {}
+        self.yields: dict[int, tuple[int | None, Offer | None]] = {}  # each result's amount and offer
 
     def in_play(self, character: int, *, or_retired: bool = False) -> Member:
         member = self.world.member(character)
@@ -53,10 +53,10 @@ class Play:
     def say(self, subject: int | None, text: str, tone: Tone = "event") -> None:
         self.lines.append(Line(subject, tone, text))
 
-    def watch(self, character: int) -> Sheet:
-        if character not in self._before and not self.quiet:
-            self._before[character] = sheet_of(self.world.rules, self.world.member(character))
-        return self._before.get(character, {})
+    def watch(self, character: int) -> None:
+        """Call it before changing a character, so that `results` can compare."""
+        if not self.quiet and character not in self._before:
+            self._before[character] = sheet_of(self.world.rules, self.world.get(character))
 
     def update(self, member: Member, state: Any) -> None:
         self.watch(member.id)
@@ -74,20 +74,20 @@ class Play:
         return member
 
     def lapse(self, member: Member) -> Member:
-        """A roll can be used only until time passes, or the next is made."""
+        """Drops a roll that waits to be used, as time passing or a new roll does."""
         return self.close(member, lambda asked: asked.kind == "roll") if member.asked else member
 
-    def tell_standing(self, member: Member, state: Any, before: Under | None = None) -> None:
-        """Announces a new stage and any effect that begins or ends. `before` is for a change of rules."""
+    def tell_standing(self, member: Member, state: Any, before: RulesAndState | None = None) -> None:
+        """After `update`, announces any new stage or effect. `before` is for a change of rules."""
         if not self.quiet:
             rules = self.world.rules
-            self.lines += stage_lines(rules, member.id, self.watch(member.id)["stage"], rules.stage(state))
+            self.lines += stage_lines(rules, member.id, self._before[member.id]["stage"], rules.stage(state))
             self.lines += effect_lines(
                 member.id, before or (rules, member.state), (rules, state), veiled=self.world.clock.veiled
             )
 
     def each(self, member: Member, rule: Rule, lead: str = "") -> None:
-        """A step for one character. `lead` names the move, if it is one."""
+        """Runs a rule for one character. `lead` names the move, if it is one."""
         turn = self.turn
         turn.subject, turn.amount, turn.rolled, offer = member.id, None, None, None
         state = rule(turn, member.state)
@@ -102,7 +102,7 @@ class Play:
             self.yields[member.id] = turn.amount, offer
 
     def table(self, rule: Callable[[Turn[Any]], Any], lead: str = "") -> Any:
-        """A step for the table. Returns what the rule does."""
+        """Runs a rule for the table, and returns what it returns."""
         self.turn.subject = None
         returned = rule(self.turn)
         self._gather(lead)
@@ -110,7 +110,7 @@ class Play:
 
     def _gather(self, lead: str) -> None:
         facts = self.turn.facts
-        if facts is None:
+        if facts is None or not (facts or lead):
             return
         if lead and not (facts and facts[0].tone in ("working", "event")):
             self.lines.append(Line(self.turn.subject, "event", lead))
@@ -126,8 +126,8 @@ class Play:
     def results(self) -> tuple[Result, ...]:
         results = []
         for character, before in self._before.items():
-            result = result_of(self.world.rules, self.world.get(character), before)
-            amount, offer = self.yields.get(character, (None, None))
+            member = self.world.get(character)
+            result = result_of(self.world.rules, member, before, *self.yields.get(character, ()))
             if result.changes or not before or character in self.yields:
-                results.append(structs.replace(result, amount=amount, offer=offer))
+                results.append(result)
         return tuple(results)

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
-import msgspec
-from msgspec import Raw, Struct, json
+from msgspec import Raw, Struct, json, structs
 
 from gloam.engine.clocks import Clock
 from gloam.engine.kinds import Other
@@ -13,6 +12,7 @@ from gloam.engine.params import Params, struct_params
 from gloam.engine.ruleset import AnyRules
 from gloam.engine.state import recast
 from gloam.engine.words import fold
+from gloam.ledger.cells import Cells
 from gloam.ledger.records import NOTHING, Change, Key
 from gloam.rules.catalogue import rule_class
 
@@ -59,14 +59,6 @@ class Rulebook(Struct, frozen=True):
         return cls(base, name, Raw(json.encode(rules.settings)))
 
 
-class Source(Protocol):
-    def read(self, key: Key) -> bytes: ...
-
-    def character_ids(self) -> list[int]: ...
-
-    def character_named(self, folded: str) -> int | None: ...
-
-
 @lru_cache(maxsize=32)
 def _load_rules(stored: bytes) -> tuple[Rulebook, AnyRules, Any]:
     book = json.decode(stored, type=Rulebook)
@@ -84,9 +76,9 @@ def first_cells(book: Rulebook, rules: AnyRules) -> dict[str, Any]:
 
 
 class World:
-    """Changes gather until `take_changes` hands them over or `roll_back` drops them."""
+    """The state that commands run on. Changes gather until `take_changes` or `roll_back`."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: "Cells | Snapshot") -> None:
         self._source = source
         self._stored: dict[Key, bytes] = {}  # each cell as of the latest `take_changes`
         self._values: dict[Key, Any] = {}
@@ -137,10 +129,13 @@ class World:
         folded = fold(name)
         character = self._ids.get(folded) or self._source.character_named(folded)
         member = self.member(character) if character else None
-        return member if member and fold(member.name) == folded else None
+        if not member or (member.name != name and fold(member.name) != folded):
+            return None
+        self._ids[folded] = member.id
+        return member
 
     def seat(self, member: Member) -> None:
-        """Puts a character who is new, or newly named."""
+        """Use this in place of `put` for a character who is new or renamed."""
         self.put(member.id, member)
         self._ids[fold(member.name)] = member.id
         if self._all_ids is not None:
@@ -166,7 +161,7 @@ class World:
         self.put(TABLE, recast(table, self.rules.Table))
         for member in members:
             state = self.rules.carried_over(member.state, old)
-            self.put(member.id, msgspec.structs.replace(member, state=state))
+            self.put(member.id, structs.replace(member, state=state))
 
     def take_changes(self) -> tuple[Change, ...]:
         changes = []
@@ -179,9 +174,8 @@ class World:
         return tuple(changes)
 
     def roll_back(self) -> None:
-        keys = list(self._dirty)
+        self.load({key: self._bytes(key) for key in self._dirty})
         self._dirty.clear()
-        self.load({key: self._bytes(key) for key in keys})
 
     def load(self, cells: Mapping[Key, bytes]) -> None:
         """Takes stored values as they are, running no rule."""
@@ -197,6 +191,8 @@ class World:
 
 
 class Snapshot:
+    """Cells in memory, read as a file's `Cells` are."""
+
     def __init__(self, cells: dict[Key, bytes]) -> None:
         self.cells = cells
         present = ((key, value) for key, value in cells.items() if isinstance(key, int) and value != NOTHING)
@@ -212,5 +208,5 @@ class Snapshot:
         return self._ids.get(folded)
 
 
-def origin_cells(source: Source) -> dict[Key, bytes]:
+def origin_cells(source: Cells) -> dict[Key, bytes]:
     return {key: bytes(value) for key, value in json.decode(source.read(ORIGIN), type=dict[str, Raw]).items()}

@@ -2,10 +2,9 @@
 
 import hashlib
 import io
-import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from msgspec import MsgspecError, convert, json, structs
 
@@ -18,10 +17,10 @@ from gloam.campaign.transaction import Progress, Transaction
 from gloam.campaign.view.proposals import proposals
 from gloam.campaign.view.standing import standing
 from gloam.engine.refusal import Refusal, WayOut, printable
-from gloam.ledger import dump, errors
+from gloam.ledger import dump, errors, schema
+from gloam.ledger.database import Database
 from gloam.ledger.file import Ledger
 from gloam.ledger.file_names import STEM_BYTES
-from gloam.ledger.hiding import mark_hidden
 from gloam.ledger.identity import read_identity, write_identity
 
 FORMAT = "gloam-campaign"
@@ -30,7 +29,7 @@ VERSION = 3
 
 def archive(tx: Transaction) -> Iterator[str]:
     db, digest, done = tx.ledger.db, hashlib.sha256(), 0
-    if not dump.holds_together(db):
+    if not dump.is_complete(db):
         raise errors.damaged(tx.ledger.path, "entries are missing")
     total = dump.count_rows(db)
     identity = read_identity(db)
@@ -39,11 +38,10 @@ def archive(tx: Transaction) -> Iterator[str]:
     yield f'{{"format":"{FORMAT}","version":{VERSION},"name":{json.encode(printable(name)).decode()}'
     for section in dump.SECTIONS:
         yield f',\n"{section}":['
-        for index, row in enumerate(dump.rows(db, section)):
-            record = json.encode(row)
-            record = _with_order(record, key_order(json.decode(record)))
-            digest.update(record)
-            yield f"{',' * bool(index)}\n{record.decode()}"
+        for index, record in enumerate(dump.records(db, section)):
+            record["key_order"] = key_order(record)
+            digest.update(line := json.encode(record))
+            yield f"{',' * bool(index)}\n{line.decode()}"
             tx.progress(done := done + 1, total)
         yield "]"
     yield f',\n"sha256":"{digest.hexdigest()}"}}\n'
@@ -52,17 +50,26 @@ def archive(tx: Transaction) -> Iterator[str]:
 def restore_export(source: IO[bytes], name: str, path: Path, progress: Progress | None = None) -> None:
     """Makes the campaign at `path`, which must be free. If the export is refused, no file is left."""
     size = source.seek(0, io.SEEK_END)
-    source.seek(0)
-    text = io.TextIOWrapper(source, "utf-8-sig")
-    stream = JsonStream(text)
+    stream = JsonStream(io.TextIOWrapper(source, "utf-8-sig"))
     version = _version(stream, name)
+
+    def report() -> None:
+        if progress:
+            progress(source.tell(), size)
+
     with Ledger.creating(path) as ledger:
         try:
-            for _ in _fill(ledger.db, stream, version):
-                if progress:
-                    progress(source.tell(), size)
+            if version >= 3:
+                stream.find("name")
+                called = printable(convert(stream.value(), str))[:STEM_BYTES]
+                write_identity(ledger.db, structs.replace(read_identity(ledger.db), name=called))
+            # Putting keys back in order is slow, so it is done only if the checksum does not match without.
+            if not any(_fill(ledger.db, stream, version, report, reorder=one) for one in (False, True)):
+                raise ValueError("its checksum does not match")
+            stream.finish()
             check_playable(ledger)
-            mark_hidden(ledger.db)
+            if version == 1:
+                schema.mark_hidden(ledger.db)
         except (ValueError, MsgspecError, OverflowError, RecursionError) as error:
             sorting = ", since one from Gloam 1.0.0 needs its keys in their order" if version == 1 else ""
             raise Refusal(
@@ -99,48 +106,31 @@ def _version(stream: JsonStream, name: str) -> int:
     return version
 
 
-def _fill(db: sqlite3.Connection, stream: JsonStream, version: int) -> Iterator[None]:
-    """Inserts the records, yielding after each. They are hashed compactly, so white space is no damage."""
+def _fill(
+    db: Database, stream: JsonStream, version: int, report: Callable[[], None], *, reorder: bool
+) -> bool:
+    """Inserts or replaces every record, and returns whether they match the export's checksum."""
     digest = hashlib.sha256()
-    if version >= 3:
-        stream.find("name")
-        name = printable(convert(stream.value(), str))[:STEM_BYTES]
-        write_identity(db, structs.replace(read_identity(db), name=name))
     for section, (kind, _) in dump.SECTIONS.items():
         if section == "proposals" and version < 3:
             continue
         stream.find(section)
         decoder = json.Decoder(kind)
-        for value in stream.items():
-            hashed, record = _as_written(value)
-            digest.update(hashed)
-            row = decoder.decode(record)
-            if isinstance(row, dump.TellingRow):
-                commands.loaded(row.telling().command)
-            row.insert(db)
-            yield
+        for record in stream.items():
+            if reorder and isinstance(record, dict) and "key_order" in record:
+                order = str(record.pop("key_order"))
+                record = reordered(record, iter(order.split(" "))) | {"key_order": order}
+            digest.update(line := json.encode(record))  # compactly, so that white space is no damage
+            if telling := dump.insert(db, decoder.decode(line)):
+                commands.loaded(telling.command)
+            report()
     stream.find("sha256")
-    if stream.value() != digest.hexdigest():
-        raise ValueError("its checksum does not match")
-    stream.finish()
-
-
-def _as_written(value: Any) -> tuple[bytes, bytes]:
-    """A record as it was hashed, and as it is stored. One of version 1 does not say its keys' order."""
-    if not isinstance(value, dict) or "key_order" not in value:
-        return (record := json.encode(value)), record
-    order = str(value.pop("key_order"))
-    record = json.encode(reordered(value, iter(order.split(" "))))
-    return _with_order(record, order), record
-
-
-def _with_order(record: bytes, order: str) -> bytes:
-    return b'%s,"key_order":%s}' % (record[:-1], json.encode(order))
+    return bool(stream.value() == digest.hexdigest())
 
 
 def check_playable(ledger: Ledger) -> None:
     """Raises if the campaign cannot be shown. It replays nothing, since an upgrade may change a rule."""
-    if not dump.holds_together(ledger.db):
+    if not dump.is_complete(ledger.db):
         raise ValueError("entries are missing")
     World(Snapshot(origin_cells(ledger.cells)))
     tx = Transaction(ledger, HOST)

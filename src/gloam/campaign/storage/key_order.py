@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+_NESTED = {dict, list}
+
 
 @lru_cache(1_000)
 def _ranks(keys: tuple[str, ...]) -> str:
@@ -32,7 +34,7 @@ def key_order(value: Any) -> str:
             words.append(_ranks(tuple(one)))
             one = one.values()
         for inner in one:
-            if type(inner) is dict or (type(inner) is list and inner):
+            if type(inner) in _NESTED and inner != []:
                 visit(inner)
 
     visit(value)
@@ -40,13 +42,10 @@ def key_order(value: Any) -> str:
 
 
 def reordered(value: Any, words: Iterator[str]) -> Any:
-    """An object or a list, which it uses up, as it was when `key_order` gave these words.
-
-    Raises `ValueError` if the two do not fit.
-    """
+    """Puts back the order for which `key_order` gave these words, or raises. It changes `value`."""
     if type(value) is dict:
         value = {key: value[key] for key in _ranked(tuple(value), next(words, ""))}
     for place, inner in value.items() if type(value) is dict else enumerate(value):
-        if type(inner) is dict or (type(inner) is list and inner):
+        if type(inner) in _NESTED:
             value[place] = reordered(inner, words)
     return value

@@ -72,9 +72,12 @@ class Span(Struct, frozen=True):
             if not (told := told_to(tx.visibility, entry)):
                 continue
             told = structs.replace(told, at=story.time_of(entry)) if told.corrected_by else told
-            day = date.fromisoformat(text) if (text := told.date or given(told.session)) else day_of(told.at)
-            if (self.since or day) <= day <= (self.until or day):
-                yield entry, told
+            if self.since or self.until:
+                text = told.date or given(told.session)
+                day = date.fromisoformat(text) if text else day_of(told.at)
+                if not (self.since or day) <= day <= (self.until or day):
+                    continue
+            yield entry, told
 
 
 WHOLE_STORY = Span()
