@@ -318,6 +318,29 @@ CASES = {
         add A corruption=6 physical=1
         do A gain --roll 90,50,7
         expect A mutations=["Frail"] endurance=15 threshold=4 stage=lost""",
+    "a dark deal takes back a mutation that a table named": """mutation
+        rules tables.physical_mutations="1-100: Frail; toughness -= 10; willpower += 5"
+        add A corruption=5 mutations=Horns
+        do A expose level=major --roll 77,90,10,7
+        expect A mutations=["Horns","Frail"] toughness=20 willpower=35 physical=1 corruption=5
+        do A dark-deal --roll 1,25
+        expect A mutations=["Horns"] toughness=30 endurance=30 willpower=30 physical=0 corruption=7
+        add B corruption=5 mutations=Frail
+        do B expose level=major --roll 77,90,10,7
+        do B dark-deal at_threshold=yes --roll 25
+        expect B mutations=["Frail"] toughness=30 physical=0 corruption=9""",
+    "a dark deal for a final mutation is made with the exposure": """mutation
+        add A corruption=5 physical=3
+        do A expose level=major --roll 77,90,10
+        expect A stage=lost
+        refused not-allowed do A dark-deal
+        undo
+        do A expose level=major threshold_reroll=deal --roll 77,90,10
+        expect A stage=whole corruption=9""",
+    "a new day ends no scene": """blight
+        add A temporary=2 daily=1
+        next day
+        expect A temporary=2 daily=0""",
     "Strong Gift": """blight
         add A resolute=13 strong_gift=adept permanent=2
         do A power --roll 4

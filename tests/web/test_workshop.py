@@ -96,7 +96,7 @@ def fold(gm, title):
     return summary.locator("..")
 
 
-def add_line(gm, to, kind, filled=()):
+def fill_line(gm, to, kind, filled=()):
     lines = gm.page.locator(f'[data-to="{to}"]')
     if lines.get_attribute("open") is None:
         lines.locator("summary").click()
@@ -106,14 +106,14 @@ def add_line(gm, to, kind, filled=()):
     for title, value in dict(filled).items():
         blank = pattern.get_by_label(re.compile(title)).first
         (blank.select_option if blank.evaluate("one => 'options' in one") else blank.fill)(value)
-    gm.tap("Add this line", lines)
+    return lines
 
 
 def add_row(gm, table, name, lines=()):
     row = fold(gm, f"Add to {table}")
     row.get_by_label("Name").first.fill(name)
     for key, *line in lines:
-        add_line(gm, f"new.field.{table}.{key}", *line)
+        gm.tap("Add this line", fill_line(gm, f"new.field.{table}.{key}", *line))
     gm.tap("Add it", row)
 
 
@@ -187,6 +187,28 @@ def test_a_rule_with_a_test_a_question_and_a_table_is_built_in_forms(new, serve,
         "else: look up d6 in woes",
         "gloom += harm",
     ]
+
+
+def test_a_half_filled_line_outlasts_a_redraw(new, serve, screen):
+    gm = screen(serve(new("your-own")).link(), PHONE)
+    gm.page.goto(f"{gm.page.url}workshop")
+    slip = fold(gm, "A slip")
+    fill_line(gm, "field.deeds.slip.steps", "Make a test", {"The test's name": "Will", "It passes": " < "})
+    adding = fold(gm, "Add to deeds")
+    adding.get_by_label("Name").first.fill("Bad Dream")
+    fill_line(gm, "new.field.deeds.steps", "Say something", {"Words": "wakes up screaming"})
+    gm.tap("Add it", adding)
+    slip.get_by_label("Name", exact=True).fill("Lapse")
+    gm.tap("Rename", slip)
+
+    for blank, value in (("Roll", "d6"), ("Target", "4")):
+        gm.page.locator('[data-to="field.deeds.lapse.steps"] [data-pattern]:visible').get_by_label(
+            blank, exact=True
+        ).fill(value)
+    for deed, line in (("lapse", "test Will: d6 < 4"), ("bad-dream", "say wakes up screaming")):
+        gm.tap("Add this line", gm.page.locator(f'[data-to="field.deeds.{deed}.steps"]'))
+        expect(gm.page.locator(f'[name="field.deeds.{deed}.steps"]')).to_have_value(line)
+    expect(gm.page.locator('[data-to="new.field.deeds.steps"] input')).to_have_count(0)
 
 
 def test_each_small_form_writes_a_line_that_the_track_reads(new, serve, screen, tmp_path):

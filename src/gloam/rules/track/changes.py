@@ -143,7 +143,12 @@ def change_list(w: Writer, action: Action) -> None:
         item: str | None = w.constant(text)
     else:
         item = w.spoken(text[1:-1], decides=True) if text.startswith('"') else w.text(text)
-    if not (item or (verb, text) == ("remove", "all")):
+    if verb == "remove" and item:
+        code = w.call(holdings.removed, "was", item, w.matches)
+    elif verb == "remove" and text in ("all", "last"):
+        code = "()" if text == "all" else "was[:-1]"
+    elif item:
+        code = w.call(holdings.added, "was", item, w.constant(name))
+    else:
         raise wrong(f"{quoted(text)} is no text argument. Give one in `takes`, or write the words in quotes.")
-    function, last = (holdings.removed, w.matches) if verb == "remove" else (holdings.added, w.constant(name))
-    _put(w, name, w.call(function, "was", item, last) if item else "()", "" if verb == "keep" else "listed")
+    _put(w, name, code, "" if verb == "keep" else "listed")

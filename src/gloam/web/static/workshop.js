@@ -1,4 +1,4 @@
-// The workshop's page: it shows a mistake at its field, writes lines from small forms, and keeps its folds open.
+// The workshop's page: it shows a mistake at its field, writes lines from small forms, and keeps those and its folds over a redraw.
 (() => {
   const [form, draft, trial, habits] = ["workshop", "draft", "trial", "habits"].map((id) => document.getElementById(id));
 
@@ -19,7 +19,11 @@
     if (!field) return;
     field.setAttribute("aria-invalid", "true");
     field.closest(".field").append(element("p", { className: "problem" }, mistake.textContent));
-    for (let fold = field.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+    reveal(field);
+  }
+
+  function reveal(node) {
+    for (let fold = node.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
   }
 
   // The server may not have heard of the latest choice, so the chips are drawn again only when they differ.
@@ -31,28 +35,57 @@
   }
   new MutationObserver(() => [showMistake(), listHabits()]).observe(trial, { childList: true });
 
-  // A row that was renamed has a new id, so it is known by its name too.
+  // A row that was renamed or has just been added has a new id, so it is known by its name too.
+  const nameOf = (fold) => fold.matches(".rows > *") && fold.querySelector("input").value.toLowerCase().replace(/[ _-]/g, "");
   document.addEventListener("htmx:before:swap", ({ detail: { ctx } }) => {
+    if (ctx.target !== draft) return;
     const open = [...draft.querySelectorAll("details[open][id]")];
-    ctx.wereOpen = { ids: open.map((fold) => fold.id), names: open.map(nameOf) };
+    const started = [...draft.querySelectorAll("[data-adds]")].filter((fold) => blanksOf(fold).some(isFilled));
+    ctx.before = { ids: open.map((fold) => fold.id), names: open.map(nameOf), started: new Map(started.map((fold) => [placeOf(fold), fold])) };
   });
-  document.addEventListener("htmx:after:swap", ({ detail: { ctx: { target, wereOpen } } }) => {
-    for (const fold of target === draft ? draft.querySelectorAll("details[id]") : []) {
-      fold.open ||= wereOpen.ids.includes(fold.id) || (nameOf(fold) && wereOpen.names.includes(nameOf(fold)));
+  document.addEventListener("htmx:after:swap", ({ detail: { ctx: { before } } }) => {
+    if (!before) return;
+    for (const fold of draft.querySelectorAll("details[id]")) {
+      fold.open ||= before.ids.includes(fold.id) || (nameOf(fold) && before.names.includes(nameOf(fold)));
+    }
+    for (const fold of draft.querySelectorAll("[data-adds]")) {
+      if (before.started.has(placeOf(fold))) refill(fold, before.started.get(placeOf(fold)));
     }
   });
-  const nameOf = (fold) => fold.matches(".rows > *") && fold.querySelector("input").value.toLowerCase().replace(/[ _-]/g, "");
 
   // The small forms have no named fields, so they are no part of the track until their line is added.
-  draft.addEventListener("toggle", ({ target: fold }) => {
-    if (!fold.open || !fold.dataset.adds || fold.children.length > 1) return;
+  // The server never hears of them, so a half-filled one is carried over a redraw here.
+  const blanksOf = (node) => [...node.querySelectorAll("[data-pattern] :is(input[type=text], select)")];
+  const isFilled = (blank) => (blank.options ? blank.selectedIndex > 0 : blank.value);
+  function placeOf(fold) {
+    const [row, path] = [fold.closest(".rows > *"), fold.dataset.to.replace(/^new\./, "").split(".")];
+    return row ? [path[1], nameOf(row), path.at(-1)].join() : fold.dataset.to;
+  }
+  function refill(fold, old) {
+    build(fold);
+    const put = (field, value) => {
+      field.value = value;
+      if (field.selectedIndex < 0) field.selectedIndex = 0; // what was chosen is no longer offered
+    };
+    put(fold.querySelector("select"), old.querySelector("select").value);
+    for (const pattern of old.querySelectorAll("[data-pattern]")) {
+      const fresh = fold.querySelector(`[data-pattern="${CSS.escape(pattern.dataset.pattern)}"]`);
+      if (fresh) blanksOf(fresh).forEach((blank, place) => put(blank, blanksOf(pattern)[place].value));
+    }
+    showPattern(fold);
+    reveal(fold);
+  }
+
+  draft.addEventListener("toggle", ({ target: fold }) => fold.open && fold.dataset.adds && build(fold), true);
+  function build(fold) {
+    if (fold.children.length > 1) return;
     const patterns = document.getElementById(`adds-${fold.dataset.adds}`).content.cloneNode(true);
     const options = [...patterns.children].map((one) => element("option", {}, one.dataset.pattern));
     const kind = element("label", { className: "field", hidden: options.length < 2 }, element("b", {}, "What kind"), element("select", {}, ...options));
     const button = element("button", { type: "button", className: "small" }, "Add this line");
     fold.append(element("div", { className: "stack" }, kind, patterns, element("p", {}, button)));
     showPattern(fold);
-  }, true);
+  }
 
   function showPattern(fold) {
     fold.querySelectorAll("[data-pattern]").forEach((one, place) => { one.hidden = place !== fold.querySelector("select").selectedIndex; });
@@ -80,8 +113,7 @@
     lines.value = withLine(lines.value.trim(), line, pattern.querySelector("[data-place]")?.value || pattern.dataset.joins);
     lines.rows = lines.value.split("\n").length + 1;
     lines.dispatchEvent(new Event("change", { bubbles: true }));
-    for (const one of pattern.querySelectorAll("input[type=text]")) one.value = "";
-    for (const one of pattern.querySelectorAll("select")) one.selectedIndex = 0;
+    for (const one of blanksOf(pattern)) one.value = one.options?.[0].value ?? "";
   });
 
   function withLine(text, line, joins) {
