@@ -96,6 +96,9 @@ def fold(gm, title):
     return summary.locator("..")
 
 
+CHOICES = ("It happens", "It passes")  # the blanks in these tests that are lists
+
+
 def fill_line(gm, to, kind, filled=()):
     lines = gm.page.locator(f'[data-to="{to}"]')
     if lines.get_attribute("open") is None:
@@ -105,7 +108,7 @@ def fill_line(gm, to, kind, filled=()):
         lines.get_by_label("What kind").select_option(kind)
     for title, value in dict(filled).items():
         blank = pattern.get_by_label(re.compile(title)).first
-        (blank.select_option if blank.evaluate("one => 'options' in one") else blank.fill)(value)
+        (blank.select_option if title in CHOICES else blank.fill)(value)
     return lines
 
 
@@ -172,12 +175,12 @@ def test_a_rule_with_a_test_a_question_and_a_table_is_built_in_forms(new, serve,
         row.get_by_label("Name", exact=True).fill(name.title())
         gm.tap("Rename", row)
         expect(gm.page.locator(f'[name="field.meters.{name}.high"]')).to_be_visible()
-        gm.check_accessible()
-        gm.tap("Play by these rules")
+        gm.tap("Play by these rules", gm.page.locator("#trial"))
         gm.shows(f"{old.title()} is now called {name.title()}")
         gm.tap("Make this change")
         assert game["Ash"][name] == 4
         gm.page.locator("summary", has_text=name.title()).first.click()
+    gm.check_accessible()
     assert game("rules")["settings"]["deeds"]["horror"]["steps"] == [
         "test Will: d6 >= 7 + gloom",
         "ask push if failed: Push on?",
@@ -201,10 +204,7 @@ def test_a_half_filled_line_outlasts_a_redraw(new, serve, screen):
     slip.get_by_label("Name", exact=True).fill("Lapse")
     gm.tap("Rename", slip)
 
-    for blank, value in (("Roll", "d6"), ("Target", "4")):
-        gm.page.locator('[data-to="field.deeds.lapse.steps"] [data-pattern]:visible').get_by_label(
-            blank, exact=True
-        ).fill(value)
+    fill_line(gm, "field.deeds.lapse.steps", "Make a test", {"Roll": "d6", "^Target": "4"})
     for deed, line in (("lapse", "test Will: d6 < 4"), ("bad-dream", "say wakes up screaming")):
         gm.tap("Add this line", gm.page.locator(f'[data-to="field.deeds.{deed}.steps"]'))
         expect(gm.page.locator(f'[name="field.deeds.{deed}.steps"]')).to_have_value(line)
