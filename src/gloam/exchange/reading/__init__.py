@@ -1,1 +1,1 @@
-"""From the bytes of a file to the characters in it."""
+"""From the bytes of a file to the characters or the log in it."""

@@ -24,8 +24,9 @@ _NEVER_CALCULATED = re.compile(rb'(<c r="\w+"(?: s="\d+")?)><f>([^<]*)</f>(?:<v 
 
 
 def worksheets_of(data: bytes) -> dict[str, Worksheet]:
+    given = json.encode([limits.ROWS, limits.CELLS, 2 * limits.FILE_BYTES]) + b"\n" + _unpacked(data)
     try:
-        done = workers.run("gloam.exchange.reading.workbook_process", _unpacked(data), MOST_SECONDS)
+        done = workers.run("gloam.exchange.reading.workbook_process", given, MOST_SECONDS)
     except subprocess.TimeoutExpired:
         raise _too_large() from None
     except OSError as error:

@@ -1,4 +1,7 @@
-"""Prints the workbook on standard input as JSON, or null if it is damaged. Fails if it is vast."""
+"""Prints the workbook on standard input as JSON, or null if it is damaged. Fails if it is vast.
+
+A line of limits comes before the workbook, since loading `gloam.engine` for them would double the time.
+"""
 
 import io
 import json
@@ -8,7 +11,6 @@ from zipfile import ZipFile
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from gloam.engine import limits
 from gloam.exchange.reading.hidden_cells import hidden_spans
 
 MEMORY = 300 * 2**20
@@ -18,7 +20,7 @@ def _text(cell: object) -> str:
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
-def _worksheets(data: bytes) -> dict[str, dict[str, object]]:
+def _worksheets(data: bytes, most_rows: int, most_cells: int) -> dict[str, dict[str, object]]:
     workbook, worksheets, cells = CalamineWorkbook.from_filelike(io.BytesIO(data)), {}, 0
     spans = hidden_spans(ZipFile(io.BytesIO(data)))
     for about in workbook.sheets_metadata:
@@ -27,7 +29,7 @@ def _worksheets(data: bytes) -> dict[str, dict[str, object]]:
         worksheet = workbook.get_sheet_by_name(about.name)
         last_row, last_column = worksheet.end or (0, 0)
         cells += (last_row + 1) * (last_column + 1)
-        if last_row >= limits.ROWS or cells > limits.CELLS:
+        if last_row >= most_rows or cells > most_cells:
             raise MemoryError
         rows = worksheet.to_python(skip_empty_area=False)
         hidden, ends = {"row": set[int](), "column": set[int]()}, {"row": last_row, "column": last_column}
@@ -49,13 +51,14 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError, OSError):  # macOS may not allow it
             resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    most_rows, most_cells, most_bytes = json.loads(sys.stdin.buffer.readline())
     try:
-        worksheets = _worksheets(sys.stdin.buffer.read())
+        worksheets = _worksheets(sys.stdin.buffer.read(), most_rows, most_cells)
     except BaseException as error:  # a panic in the library is no Exception
         if isinstance(error, MemoryError) or "limit exceeded" in str(error):
             raise
         worksheets = None
-    if len(answer := json.dumps(worksheets)) > 2 * limits.FILE_BYTES:
+    if len(answer := json.dumps(worksheets)) > most_bytes:
         raise MemoryError
     sys.stdout.write(answer)
 
