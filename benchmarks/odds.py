@@ -21,8 +21,9 @@ from gloam.odds import stepping
 from gloam.odds.chain import Chain
 from gloam.odds.forecast import ForecastRequest
 from gloam.odds.habits import read_habits
-from gloam.odds.stepping import forecast, wait_for
+from gloam.odds.stepping import forecast
 from gloam.odds.subject import Subject, subject_of
+from gloam.odds.waits import wait_for
 from gloam.rules.catalogue import preset_ids
 from gloam.rules.house import named_rules
 

@@ -1,13 +1,13 @@
 import pytest
 
-from gloam.odds import limits, stepping
+from gloam.odds import limits, waits
 from tests.effort import effort
 
 
 @pytest.fixture
 def short_waits(monkeypatch):
     """Under `--quick`, a forecast looks less far for its mean waits. For tests that do not read them."""
-    monkeypatch.setattr(stepping, "WIDTHS", effort(stepping.WIDTHS, stepping.WIDTHS, quick=(10, 20, 40)))
+    monkeypatch.setattr(waits, "WIDTHS", effort(waits.WIDTHS, waits.WIDTHS, quick=(10, 20, 40)))
 
 
 @pytest.fixture

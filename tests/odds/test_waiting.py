@@ -1,7 +1,8 @@
 import pytest
 
 from gloam.odds.report import Wait
-from gloam.odds.stepping import forecast, wait_for
+from gloam.odds.stepping import forecast
+from gloam.odds.waits import wait_for
 from gloam.odds.wording import verdicts, wait_in_words
 from tests.odds.cases import CASES
 from tests.odds.support import chain, exactly, habits, report, workload

@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from math import log
-from typing import Any
-
-from msgspec import Struct
+from typing import Any, TypeVar
 
 from gloam.engine.outlook import Drift
 from gloam.engine.words import label
 from gloam.odds import limits
 from gloam.odds.outcomes import NUMBER, Effort, Outcomes
+from gloam.odds.rows import Row, merged
 from gloam.odds.session_plan import SessionPlan
+
+V = TypeVar("V")
 
 START = 0
 FEW_NODES = 1_000  # too few to tell a bounded score from an endless one
@@ -22,38 +23,35 @@ FIRST_LOOK = limits.QUICK_WORK // 8
 FEW_ROWS = 4  # of a layer, from which the work on all the missing rows is guessed
 HOPELESS = 8  # times the limit on work: early rows cost the most, so that guess can be far too high
 FIELDS_NAMED = 6
-
-Row = dict[int, float]  # the chance of each node after one more game session
-
-
-class Walk(Struct, frozen=True):
-    """Rows to step through, starting at START, and what to read off them after each step."""
-
-    rows: Sequence[Row]
-    totals: Sequence[Sequence[int]]  # sets of nodes whose chances are added up
-    ranked: Sequence[int] = ()  # nodes in the order of their scores
-    scores: Sequence[int] = ()  # those scores
+LONG_ROW = 100  # from this length, the repeats in a row are worth merging
 
 
-Reading = tuple[Sequence[float], float, Sequence[int]]  # the totals, the mean score and its quantiles
+class _Lazy(dict[int, V]):
+    """Works out each value when it is first asked for."""
+
+    def __init__(self, work_out: Callable[[int], V]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, key: int) -> V:
+        value = self[key] = self._work_out(key)
+        return value
 
 
-class _ScoreGroup(dict[int, int]):
-    """The nodes of states that differ only in score, by score. One game session is played for them all."""
+def _without_repeats(row: Row) -> Row:
+    chances = merged(row)
+    return [*chances], [*chances.values()]
 
-    def __init__(
-        self, anchored: Any, stage: str | None, place: Callable[[Any, str | None, int], int]
-    ) -> None:
-        self.anchored = anchored
-        self.shifts: list[tuple[_ScoreGroup, int, float]] | None = None
+
+class _ScoreGroup:
+    """States that differ only in score. One game session is played for them all, from `anchored`."""
+
+    def __init__(self, anchored: Any, stage: str | None) -> None:
+        self.anchored, self.stage = anchored, stage
+        self.nodes: dict[int, int] = {}  # by score
+        self.shifts: list[tuple[_ScoreGroup, int]] = []  # the groups it can end in, with the change of score
+        self.chances: list[float] = []  # of each of the shifts
         self.holds: range | None = None  # the scores for which the shifts hold, if not all
-        self.extremes: list[tuple[_ScoreGroup, int]] = []  # states within the game session, with their shifts
-        self._stage = stage
-        self._place = place
-
-    def __missing__(self, score: int) -> int:
-        node = self[score] = self._place(self, self._stage, score)
-        return node
+        self.extremes: list[tuple[_ScoreGroup, int]] = []  # the furthest shifts within the game session
 
 
 class Chain:
@@ -74,14 +72,17 @@ class Chain:
         self._states: list[Any] = [plan.me]  # or their group, where the score tells the rest
         self._nodes: dict[Any, int] = {}
         shortcuts &= plan.follows_score
-        self._outcomes = Outcomes(plan.lean() if shortcuts else plan, self.effort)
-        self._arrivals: dict[int, int] = {}  # the node of each outcome
+        self._played = played = Outcomes(plan.lean() if shortcuts else plan, self.effort)
+        self._bits = {stage.name: (NUMBER + 1) << at for at, stage in enumerate(rules.stages)} | {None: 0}
+        self._played_bits = _Lazy(lambda number: self._bits[rules.stage(played.states[number])])
+        self._played_nodes = _Lazy(lambda one: self._passing(self.node_of(played.states[one & NUMBER]), one))
         self._twins: dict[tuple[int, int], int] = {}  # by the usual node, and the bits of the stages passed
         self._originals: dict[int, int] = {}  # the usual node of each twin
         self._condense = outlook.condenser(plan.uses) if shortcuts else None
         self._drift = outlook.drift(plan.uses, plan.assume) if shortcuts else None
         self._groups: dict[Any, _ScoreGroup] = {}
-        self._drifting = self._outcomes
+        self._drifted = _Lazy(self._group_and_score)
+        self._drifting = played
         if self._drift and self._drift.settings is not rules.settings:
             self._drifting = Outcomes(plan.under(type(rules)(self._drift.settings)), self.effort)
 
@@ -115,7 +116,7 @@ class Chain:
         try:
             yield
         except limits.TooManyStates as refusal:
-            states = self._outcomes.states + self._drifting.states
+            states = self._played.states + self._drifting.states
             states = [*map(self._condense or copy, states[:: len(states) // 2_000 + 1])]
             names = (name for name in self.plan.me.__struct_fields__ if not name.startswith("_"))
             values = Counter({name: len({getattr(one, name) for one in states}) for name in names})
@@ -149,7 +150,7 @@ class Chain:
             effort = self.effort
             effort.allowed = effort.spent + limits.QUICK_WORK
             row = self.rows[node] = self._find_row(node)
-            effort.spent += limits.RULE_RUN + 4 * len(row)
+            effort.spent += limits.RULE_RUN + 4 * len(row[0])
             if len(self.rows) > limits.STATES or effort.spent > limits.WORK:
                 raise limits.TooManyStates
         return row
@@ -162,62 +163,68 @@ class Chain:
             return self._played_row(node)
         if drift.stand_ins is None or self.plan.habits.each:
             return self._shifted_row(drift, node, state) or self._played_row(node)
-        row: Row = {}
+        targets, chances = list[int](), list[float]()
         for opened, share in drift.stand_ins(state):
             if not (part := self._shifted_row(drift, node, opened)):
                 return self._played_row(node)
-            for target, chance in part.items():
-                row[target] = row.get(target, 0.0) + chance * share
-        return row
+            targets += part[0]
+            chances += [chance * share for chance in part[1]]
+        return targets, chances
 
     def _shifted_row(self, drift: Drift, node: int, state: Any) -> Row | None:
         """None where the drift does not hold."""
         group = state if type(state) is _ScoreGroup else self._group(drift, state)
         if group is None:
             return None
-        shifts = self._find_shifts(drift, group) if group.shifts is None else group.shifts
+        if not group.shifts:
+            self._find_shifts(drift, group)
         score = self.scores[node]
         if group.holds is not None and score not in group.holds:
             return None
-        row = {others[score + shift]: chance for others, shift, chance in shifts}
         for midway, shift in group.extremes:
-            known = midway.get(score + shift)
-            stage = (
-                self.stages[known]
-                if known
-                else self.plan.rules.stage(drift.place(midway.anchored, score + shift))
-            )
-            if stage != self.stages[node]:
-                return None
-        if len(row) < len(shifts):  # some stop at the same end of the scale
-            row = dict.fromkeys(row, 0.0)
-            for others, shift, chance in shifts:
-                row[others[score + shift]] += chance
-        return row
+            if self._stage_at(drift, midway, score + shift) != self.stages[node]:
+                return self._crossing_row(drift, node, group)
+        targets = []
+        for others, shift in group.shifts:
+            targets.append(others.nodes.get(score + shift) or self._node_at(drift, others, score + shift))
+        row = targets, group.chances
+        return row if len(targets) < LONG_ROW else _without_repeats(row)
+
+    def _crossing_row(self, drift: Drift, node: int, group: _ScoreGroup) -> Row:
+        """The group's game session again, now noting the stages that it passes from this node's score."""
+        offset, targets = self.scores[node] - self.plan.rules.score(group.anchored), []
+
+        def bit(number: int) -> int:
+            midway, score = self._drifted[number]
+            return self._bits[self._stage_at(drift, midway, score + offset)]
+
+        spread = self._drifting.after(group.anchored, _Lazy(bit), self._bits[self.stages[node]])
+        for outcome in spread:
+            others, score = self._drifted[outcome & NUMBER]
+            targets.append(self._passing(self._node_at(drift, others, score + offset), outcome))
+        return targets, [*spread.values()]
+
+    def _stage_at(self, drift: Drift, group: _ScoreGroup, score: int) -> str | None:
+        """It adds no node, since no game session may end at this score."""
+        node = group.nodes.get(score)
+        return self.stages[node] if node else self.plan.rules.stage(drift.place(group.anchored, score))
 
     def _played_row(self, node: int) -> Row:
-        state = self._states[node]
+        state, closing_only = self._states[node], node == START and self.plan.under_way
         if self._drift and type(state) is _ScoreGroup:
             state = self._drift.place(state.anchored, self.scores[node])
-        row: Row = {}
-        arrivals, outcomes = self._arrivals, self._outcomes
-        without_own = ~outcomes.bits.get(self.stages[node] or "", 0)
-        for outcome, chance in outcomes.after(
-            state, closing_only=node == START and self.plan.under_way
-        ).items():
-            outcome &= without_own
-            target = arrivals.get(outcome) or arrivals.setdefault(outcome, self._arrival(outcome))
-            row[target] = row.get(target, 0.0) + chance
-        return row
+        own = self._bits[self.stages[node]]
+        spread = self._played.after(state, self._played_bits, own, closing_only=closing_only)
+        return _without_repeats(([*map(self._played_nodes.__getitem__, spread)], [*spread.values()]))
 
-    def _arrival(self, outcome: int) -> int:
-        node, bits = self.node_of(self._outcomes.states[outcome & NUMBER]), self._outcomes.bits
-        if outcome <= NUMBER or not (passed := outcome & ~NUMBER & ~bits.get(self.stages[node] or "", 0)):
+    def _passing(self, node: int, outcome: int) -> int:
+        """The node, or its twin if the outcome passed through another stage."""
+        if outcome <= NUMBER or not (passed := outcome & ~NUMBER & ~self._bits[self.stages[node]]):
             return node
         if (node, passed) not in self._twins:
             twin = self._twins[node, passed] = self._add(None, self.stages[node], self.scores[node])
             self._originals[twin] = node
-            for stage, bit in bits.items():
+            for stage, bit in self._bits.items():
                 if passed & bit:
                     self.visitors[stage].add(twin)
         return self._twins[node, passed]
@@ -225,12 +232,23 @@ class Chain:
     def node_of(self, state: Any) -> int:
         rules, drift = self.plan.rules, self._drift
         if drift and drift.stretch and (group := self._group(drift, state)) is not None:
-            return group[rules.score(state)]
+            return self._node_at(drift, group, rules.score(state))
         if self._condense:
             state = self._condense(state)
         node = self._nodes.get(state)
         if node is None:
             node = self._nodes[state] = self._add(state, rules.stage(state), self.plan.score(state))
+        return node
+
+    def _node_at(self, drift: Drift, group: _ScoreGroup, score: int) -> int:
+        node = group.nodes.get(score)
+        if node is None:
+            # Within a stretch the stage is known, so the character need not be made.
+            node = group.nodes[score] = (
+                self._add(group, group.stage, score)
+                if drift.stretch
+                else self.node_of(drift.place(group.anchored, score))
+            )
         return node
 
     def _add(self, state: Any, stage: str | None, score: int) -> int:
@@ -250,39 +268,29 @@ class Chain:
             anchored = self._condense(anchored)
         group = self._groups.get(anchored)
         if group is None:
-
-            def place(group: _ScoreGroup, stage: str | None, score: int) -> int:
-                return self.node_of(drift.place(group.anchored, score))
-
-            # Within a stretch the stage is known, so the character need not be made.
-            group = _ScoreGroup(
-                anchored, self.plan.rules.stage(anchored), self._add if drift.stretch else place
-            )
-            self._groups[anchored] = group
+            group = self._groups[anchored] = _ScoreGroup(anchored, self.plan.rules.stage(anchored))
         return group
 
-    def _find_shifts(self, drift: Drift, group: _ScoreGroup) -> list[tuple[_ScoreGroup, int, float]]:
+    def _group_and_score(self, number: int) -> tuple[_ScoreGroup, int]:
+        state = self._drifting.states[number]
+        group = self._group(self._drift, state) if self._drift else None
+        assert group is not None, "a drift holds to the end of the game session"
+        return group, self.plan.rules.score(state)
+
+    def _find_shifts(self, drift: Drift, group: _ScoreGroup) -> None:
         base = self.plan.rules.score(group.anchored)
-        merged: dict[tuple[int, int], tuple[_ScoreGroup, int, float]] = {}
-        for outcome, chance in self._drifting.after(group.anchored).items():
-            state = self._drifting.states[outcome & NUMBER]
-            others, shift = self._group(drift, state), self.plan.rules.score(state) - base
-            assert others is not None, "a drift holds to the end of the game session"
-            key = id(others), shift
-            merged[key] = others, shift, chance + (merged[key][2] if key in merged else 0.0)
-        group.shifts = list(merged.values())
-        if drift.crosses_stages:
-            # A stage is one run of scores, so only the lowest and the highest need be looked at.
-            midway: dict[Any, list[int]] = {}
-            for state in self._drifting.midway(group.anchored):
-                midway.setdefault(drift.anchor(state), []).append(self.plan.rules.score(state) - base)
-            for one, shifts in midway.items():
-                others = self._group(drift, one)
-                assert others is not None
-                group.extremes += [
-                    (others, end) for end in {min(shifts), max(shifts)} if end or others is not group
-                ]
+        midway = defaultdict[int, int](int)  # it gathers the states that a rule is run on, and gives no bits
+        ends = defaultdict[tuple[_ScoreGroup, int], float](float)
+        for number, chance in self._drifting.after(group.anchored, midway).items():
+            ends[self._drifted[number]] += chance
+        group.shifts, group.chances = [(others, score - base) for others, score in ends], [*ends.values()]
         if drift.stretch:
-            stretch, reach = drift.stretch(group.anchored), max(abs(shift) for _, shift in merged)
+            stretch, reach = drift.stretch(group.anchored), max(abs(shift) for _, shift in group.shifts)
             group.holds = stretch[: max(0, len(stretch) - reach)]
-        return group.shifts
+        if drift.crosses_stages:
+            shifts = defaultdict[_ScoreGroup, list[int]](list)
+            for others, score in map(self._drifted.__getitem__, midway):
+                shifts[others].append(score - base)
+            # A stage is one run of scores, so only the lowest and the highest need be looked at.
+            extremes = [(one, end) for one, each in shifts.items() for end in {min(each), max(each)}]
+            group.extremes = [one for one in extremes if one != (group, 0)]

@@ -14,8 +14,9 @@ from gloam.odds.chain import Chain
 from gloam.odds.method import Method, Sample
 from gloam.odds.report import Course, Past, Report, Session, Wait
 from gloam.odds.session_plan import SessionPlan, acts_listed
-from gloam.odds.stepping import forecast, wait_for
+from gloam.odds.stepping import forecast
 from gloam.odds.subject import Subject
+from gloam.odds.waits import wait_for
 from gloam.rules.house import HouseRules
 
 DEFAULT_SESSIONS = 20

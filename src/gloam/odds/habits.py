@@ -42,17 +42,18 @@ class Habits(Struct, frozen=True):
 def ready_made(rules: AnyRules, name: str) -> Habits:
     known = rules.habits()
     name = pick(name, {name: name for name in known}, "habit")
-    steps = (
-        tuple(Alternative((text,) if _is_kept(rules, text) else (), weight) for text, weight in step.items())
+    verbs = {*rules.move_words(), "next"}  # a deed that house rules have removed does nothing
+    steps = [
+        tuple(
+            [
+                Alternative((act,) if act.partition(" ")[0] in verbs else (), weight)
+                for act, weight in step.items()
+            ]
+        )
         for step in known[name]
-    )
+    ]
     assume = rules.outlook().ready_assumptions(name)
     return Habits(f"the ready-made {name} habits", tuple(steps), assume, is_ready_made=True)
-
-
-def _is_kept(rules: AnyRules, act: str) -> bool:
-    """A deed that house rules have removed does nothing."""
-    return act.partition(" ")[0] in (*rules.move_words(), "next")
 
 
 def acts_in_words(acts: Iterable[str]) -> str:

@@ -1,7 +1,7 @@
 """Habits bound to a rule set: one game session, as rules to run in order."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from msgspec import structs
@@ -23,6 +23,7 @@ from gloam.engine.words import fold, fold_word, pick
 from gloam.odds import limits
 from gloam.odds.habits import Habits, Step
 
+Use = tuple[str, dict[str, Any]]  # the name of a move, and all its arguments
 Rule = Callable[[Turn[Any], Any], Any]
 Fork = list[tuple[float, list[Rule]]]  # the alternatives of a step, each with its chance and its rules
 
@@ -68,19 +69,26 @@ def bind_move(rules: AnyRules, act: str, companion: Callable[[str], Other]) -> t
 
 class SessionPlan:
     def __init__(
-        self, rules: AnyRules, habits: Habits, me: Any, party: Party = NO_PARTY, *, under_way: bool = False
+        self,
+        rules: AnyRules,
+        habits: Habits,
+        me: Any,
+        party: Party = NO_PARTY,
+        *,
+        under_way: bool = False,
+        read: Mapping[str, Use] = {},
     ) -> None:
+        """`read` holds acts whose words have been read already, under rules with the same moves."""
         self.score: Callable[[Any], int] = rules.score  # or whichever number is followed
         self.score_name = rules.score_name
         self.under_way = under_way  # the first game session has begun, and only its `end` is left
         self.rules, self.habits, self.me, self.party = rules, habits, me, party
         self.outlook = outlook = rules.outlook()
-        self.uses: list[tuple[str, dict[str, Any]]] = []
         self.refusals: dict[str, str] = {}  # by act: why the rules first refused it
         self.made: set[str] = set()  # acts that the rules allowed at least once
         self._acts: dict[str, Rule] = {}
         self._others: dict[str, Other] = {}
-        self._bound: dict[str, tuple[str, dict[str, Any]]] = {}  # each of `uses`, by its act
+        self._bound = dict(read)  # by act
         self._often: dict[str, float] = defaultdict(float)  # each act's mean count in a game session
         with refused_within(habits.source, usage="bad-value"):
             if sum(len(option.do) for step in habits.steps for option in step) > limits.ACTS:
@@ -91,6 +99,7 @@ class SessionPlan:
             )
             self.table = outlook.table(self.assume) or rules.Table()
             forks = [self._fork(step, number) for number, step in enumerate(habits.steps, 1)]
+        self.uses = [*self._bound.values()]
         self.closing: list[Fork] = [[(1.0, [self._end])]]
         idle = {*outlook.idle(), *["end"] * (type(rules).end is RuleSet.end)}
         if me.absent or rules.pending(me):
@@ -118,7 +127,9 @@ class SessionPlan:
     def under(self, rules: AnyRules) -> "SessionPlan":
         if rules is self.rules:
             return self
-        other = SessionPlan(rules, self.habits, self.me, self.party, under_way=self.under_way)
+        other = SessionPlan(
+            rules, self.habits, self.me, self.party, under_way=self.under_way, read=self._bound
+        )
         other.closing = other.closing if self.closing else []
         other.refusals, other.made = self.refusals, self.made
         return other
@@ -174,8 +185,11 @@ class SessionPlan:
         return lambda turn, me: self.chosen(turn, self.rules.pass_time(turn, me, ticks))
 
     def _move(self, act: str) -> Rule:
-        move, arguments = bind_move(self.rules, act, self._companion)
-        self.uses.append(self._bound.setdefault(act, (move.name, arguments)))
+        if act not in self._bound:
+            move, arguments = bind_move(self.rules, act, self._companion)
+            self._bound[act] = move.name, arguments
+        name, arguments = self._bound[act]
+        move = self.rules.moves[name]
         play, pending, table = self.rules.play, self.rules.pending, self.table
 
         def attempt(turn: Turn[Any], me: Any) -> Any:
@@ -214,7 +228,7 @@ class SessionPlan:
             self.made.update(act for act in self._acts if act.startswith(f"{name} "))
         return me
 
-    def _answer(self, turn: Turn[Any], answers: Sequence[AnswerMove]) -> tuple[str, dict[str, Any]]:
+    def _answer(self, turn: Turn[Any], answers: Sequence[AnswerMove]) -> Use:
         """One of those that the habits make as a move, as often as they make it, or else the first."""
         ways = [(one, self.rules.moves[one.move].bind(one.arguments)) for one in answers]
         habitual = {

@@ -90,10 +90,8 @@ class _Search:
         return ended[-1], reached[-1]
 
     def subject(self, rules: AnyRules, wish: Wish) -> Subject:
-        me = read_character(rules, wish.character or rules.outlook().newcomer())
-        return Subject(rules=rules, rules_name="", me=me, party=self.party).following(
-            wish.given or wish.habits
-        )
+        who = Subject(rules=rules, rules_name="", me=_newcomer(rules, wish.character), party=self.party)
+        return who.following(wish.given or wish.habits)
 
     def chances(self, alike: Sequence[AnyRules], *, plain: bool) -> list[list[float]]:
         """Each one's chance of each wish, for rules that differ only in how a character starts."""
@@ -101,10 +99,16 @@ class _Search:
             return [[self._estimates(rules, wish)[wish.midway] for wish in self.wishes] for rules in alike]
         found = [[0.0] * len(self.wishes) for _ in alike]
         chains: list[Chain] = []
+        # Those with the same ready-made habits all play under the first one's rules.
+        usual = alike[0].habits() if alike[1:] else None
+        models = [*alike[:1], *(alike[0] if rules.habits() == usual else rules for rules in alike[1:])]
         for place, wish in enumerate(self.wishes):
             sharing: dict[Chain, dict[int, Any]] = {}
-            for number, rules in enumerate(alike):
-                who = self.subject(rules, wish)
+            subjects = {model: self.subject(model, wish) for model in set(models)}
+            for number, (rules, model) in enumerate(zip(alike, models, strict=True)):
+                who = subjects[model]
+                if rules is not model:
+                    who = structs.replace(who, me=recast(_newcomer(rules, wish.character), model.Character))
                 chain = next((one for one in chains if one.plan.suits(who.habits, who.me)), None)
                 if chain is None:
                     chains.append(chain := Chain(who.plan()))
@@ -236,7 +240,10 @@ def _try_all(
         for settings in group:
             changes = nested(settings)
             try:
-                built.append((settings, _honouring(search.rules.changed(changes).checked(), settings)))
+                rules = search.rules.changed(changes)
+                if built:
+                    rules.check_settings()  # its moves are those of the first, which is checked in full
+                built.append((settings, _honouring(rules if built else rules.checked(), settings)))
             except Refusal as refusal:
                 refused.append((settings, refusal))
         # Where the group is refused, one of it may be to blame.
@@ -263,11 +270,15 @@ def _try_all(
     return found, [Skipped(settings, refusal.message) for settings, refusal in refused]
 
 
+def _newcomer(rules: AnyRules, fields: Sequence[str] = ()) -> Any:
+    return read_character(rules, fields or rules.outlook().newcomer())
+
+
 def _honouring(rules: AnyRules, settings: Settings) -> AnyRules:
     """A track moves a start that is off its scale, so the candidate would not be what it says."""
     for path in filter(rules.outlook().only_creates, settings):
         for field in {*path.split(".")[1:2]} & rules.fields.keys():
-            begins = getattr(read_character(rules, rules.outlook().newcomer()), field)
+            begins = getattr(_newcomer(rules), field)
             if isinstance(settings[path], int) and begins != settings[path]:
                 raise Refusal("bad-settings", f"{rules.called(field)} cannot begin at {settings[path]}.")
     return rules
