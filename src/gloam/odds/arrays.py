@@ -14,6 +14,7 @@ from gloam.odds.rows import ARRIVED, Copy, Reading, Row, Walk
 
 BATCH = 25_000  # chances kept to be read together: few enough to stay in the processor's cache
 MOST_DENSE = 500  # nodes, for a whole matrix
+TAIL = 0.9 * QUANTILES[0]
 LEAP = 4  # steps that one product with a matrix takes at once, in a long walk
 DENSE_PAYS = 20  # how many cells of a matrix cost as much as one listed chance
 
@@ -104,11 +105,16 @@ def _dense_steps(chances: Any, matrix: Any, steps: int) -> Iterator[Any]:
 
 
 def _quantiles(batch: Any, scores: Any) -> Any:
-    """One search serves every row, since each adds 1 to a running total through them all."""
-    running, width = batch.cumsum(), len(scores)
+    # Neither tail of the scores can hold a quantile, so the search leaves them out.
+    totals = batch.sum(axis=0).cumsum()
+    low, high = totals.searchsorted([TAIL, totals[-1] - TAIL])
+    middle = batch[:, low : high + 1].copy()
+    middle[:, 0] += batch[:, :low].sum(axis=1)
+    # One search serves every row, with a running total through them all.
+    running, width = middle.cumsum(), middle.shape[1]
     before = np.concatenate(([0.0], running[width - 1 : -1 : width]))
     found = running.searchsorted(before[:, None] + (np.array(QUANTILES) - SLACK))
-    return scores[found % width].tolist()
+    return scores[found % width + low].tolist()
 
 
 def step_back(rows: Sequence[Row], sessions: int) -> list[float]:

@@ -181,12 +181,12 @@ class Chain:
         score = self.scores[node]
         if group.holds is not None and score not in group.holds:
             return None
-        for midway, shift in group.extremes:
-            if self._stage_at(drift, midway, score + shift) != self.stages[node]:
-                return self._crossing_row(drift, node, group)
         targets = []
         for others, shift in group.shifts:
             targets.append(others.nodes.get(score + shift) or self._node_at(drift, others, score + shift))
+        for midway, shift in group.extremes:
+            if self._stage_at(drift, midway, score + shift) != self.stages[node]:
+                return self._crossing_row(drift, node, group)
         row = targets, group.chances
         return row if len(targets) < LONG_ROW else _without_repeats(row)
 

@@ -236,7 +236,7 @@ def _try_all(
     plain = len(groups) * sum(wish.within for wish in wishes) * PRODUCTS_A_SESSION < NUMPY_PAYS
     found, refused, search.work = list[Candidate](), list[tuple[Settings, Refusal]](), 0
     for done, group in enumerate(groups.values(), 1):
-        built = []
+        built: list[tuple[Settings, AnyRules]] = []
         for settings in group:
             changes = nested(settings)
             try:

@@ -122,17 +122,19 @@ def _solve(given: Sequence[Row], effort: Effort, most: int) -> Ends:
         onward = done[node] = (
             [(target, chance / leaving) for target, chance in row.items()] if leaving else [(SHUT_OUT, 1.0)]
         )
-        before = [source for source in sources.pop(node) if source not in done]
+        before = sources.pop(node).difference(done)
         effort.spent += len(before) * len(onward) // 2
         if effort.spent > most:
             raise limits.TooManyStates
+        for target, _ in onward:
+            for source in before - sources[target]:
+                rows[source][target] = 0.0
+            sources[target] |= before
         for source in before:
             into = rows[source]
-            share, held = into.pop(node), into.get
+            share = into.pop(node)
             for target, chance in onward:
-                into[target] = held(target, 0.0) + share * chance
-        for target, _ in onward:
-            sources[target].update(before)
+                into[target] += share * chance
     times = {TIME: 1.0}
     for node, onward in reversed(done.items()):
         times[node] = sum([chance * times.get(target, 0.0) for target, chance in onward])
