@@ -82,7 +82,6 @@ def test_habits_come_back_from_the_form_unchanged(demo):
             moves={move.name: move for move in choices.moves},
             clocks=clock_acts(rules),
             everyone=choices.names,
-            value_in_words=versus.value_in_words,
         )
         assert not SHELL.findall(Markup(html).striptags())
         read = read_draft(Submitted(html).form, rules)
@@ -96,7 +95,7 @@ def test_each_setting_given_its_present_value_is_the_rules_in_force(demo):
     for number, (path, one) in enumerate(settings.items()):
         if text := spelled(one.now):
             offered = {path: one} if number else settings  # the whole list is the same each time, and long
-            shown = {"settings": offered, "picked": {path: text}, "value_in_words": versus.value_in_words}
+            shown = {"settings": offered, "picked": {path: text}}
             html = render("forecast/settings.html", **shown)
             (rival,) = versus.read_versus(Submitted(html).form, rules, settings)
             assert rival.over(rules).settings == rules.settings

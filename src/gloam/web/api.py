@@ -1,8 +1,8 @@
 """The HTTP API: the command language with a bearer token, and its OpenAPI description."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import aclosing
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -13,8 +13,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from gloam.campaign import replies
-from gloam.campaign.actor import AUDIENCE
+from gloam.campaign.actor import AUDIENCE, Actor
 from gloam.campaign.request import VERBS, Request
+from gloam.campaign.service import CampaignService
 from gloam.campaign.story_replies import Story
 from gloam.campaign.verbs.look import ReadLog, ReadStory
 from gloam.campaign.verbs.mend import Verify
@@ -23,10 +24,9 @@ from gloam.campaign.view.table import Table
 from gloam.engine import limits
 from gloam.engine.kinds import Flag
 from gloam.engine.refusal import Misuse
-from gloam.web.context import by_bearer, server_of
+from gloam.web.context import by_bearer, scoped_key, server_of
 from gloam.web.live import BEAT_SECONDS
 from gloam.web.network.guard import BODY_BYTES, limited
-from gloam.web.server import scoped_key
 
 _EXAMPLES = [VERBS[verb].examples[0] for verb in ("do", "add", "start", "show", "moves", "rules", "undo")]
 
@@ -134,23 +134,10 @@ def description() -> dict[str, Any]:
 
 T = TypeVar("T")
 SHORT_LOG = 100  # entries; more are read from a snapshot
-Reader = Callable[[HttpRequest], Awaitable[Request]]
 
 
 def as_json(value: object, status: int = 200) -> Response:
     return Response(json.encode(value), status, media_type="application/json")
-
-
-def _from_query(verb: str) -> Reader:
-    async def read(request: HttpRequest) -> Request:
-        options: dict[str, object] = dict(request.query_params)
-        name = options.pop("name", None)
-        options.pop("public", None)
-        if "all" in options:
-            options["all"] = Flag("").read(options["all"], "all")
-        return make_request(verb, [] if name is None else [str(name)], options)
-
-    return read
 
 
 async def json_body(request: HttpRequest, kind: type[T], example: str) -> T:
@@ -161,8 +148,16 @@ async def json_body(request: HttpRequest, kind: type[T], example: str) -> T:
         raise Misuse(f"Send JSON such as {example}. {str(error)[:200]}.") from None
 
 
-async def _from_body(request: HttpRequest) -> Request:
-    return parse((await json_body(request, Command, '{"command": "do Kira lie"}')).command)
+async def _command_of(request: HttpRequest, verb: str | None) -> Request:
+    """The command in the body, or else `verb` with the query's options."""
+    if not verb:
+        return parse((await json_body(request, Command, '{"command": "do Kira lie"}')).command)
+    options: dict[str, object] = dict(request.query_params)
+    name = options.pop("name", None)
+    options.pop("public", None)
+    if "all" in options:
+        options["all"] = Flag("").read(options["all"], "all")
+    return make_request(verb, [] if name is None else [str(name)], options)
 
 
 def _is_long(query: object) -> bool:
@@ -173,26 +168,23 @@ def _is_long(query: object) -> bool:
     )
 
 
-def _route(path: str, method: str, read: Reader) -> Route:
-    async def endpoint(request: HttpRequest) -> Response:
-        server, (token, link) = server_of(request), await by_bearer(request)
-        command, key = await read(request), scoped_key(token, request.headers.get("idempotency-key"))
-        if command.changes_something:
-            server.count_change(link, token)
-        public = method == "GET" and Flag("").read(request.query_params.get("public", False), "public")
-        return await server.run(
-            link,
-            token,
-            lambda service, actor: as_json(service.execute(command, AUDIENCE if public else actor, key=key)),
-            long=_is_long(command.command),
-            may_write=command.changes_something,
-        )
+async def _execute(request: HttpRequest, verb: str | None = None) -> Response:
+    server, (token, link) = server_of(request), await by_bearer(request)
+    command, key = await _command_of(request, verb), scoped_key(token, request)
+    if command.changes_something:
+        server.count_change(link, token)
+    public = verb and Flag("").read(request.query_params.get("public", False), "public")
 
-    return Route(path, endpoint, methods=[method])
+    def answer(service: CampaignService, actor: Actor) -> Response:
+        return as_json(service.execute(command, AUDIENCE if public else actor, key=key))
+
+    return await server.run(
+        link, token, answer, long=_is_long(command.command), may_write=command.changes_something
+    )
 
 
 async def _events(request: HttpRequest) -> Response:
-    """It ends when the token or the file no longer opens, and a new request is told why."""
+    """The stream ends when the token or the file stops working. The next request is told why."""
     token, link = await by_bearer(request)
     _, watched = await server_of(request).admit_stream(link, token)
 
@@ -211,8 +203,8 @@ async def _events(request: HttpRequest) -> Response:
 
 ROUTES = [
     Route("/api/events", _events),
-    _route("/api/state", "GET", _from_query("show")),
-    _route("/api/log", "GET", _from_query("log")),
-    _route("/api/commands", "POST", _from_body),
+    Route("/api/state", partial(_execute, verb="show"), methods=["GET"]),
+    Route("/api/log", partial(_execute, verb="log"), methods=["GET"]),
+    Route("/api/commands", _execute, methods=["POST"]),
     Route("/api/openapi.json", lambda request: as_json(description())),
 ]

@@ -8,7 +8,6 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, Response
-from starlette.types import ASGIApp
 
 from gloam.campaign.shown import Outdated
 from gloam.engine.refusal import Misuse, Refusal
@@ -27,7 +26,7 @@ FEATURES = (
 ROUTES = [one for name in FEATURES.split() for one in import_module(f"gloam.web.{name}.routes").ROUTES]
 
 
-def status_of(refusal: Refusal) -> int:
+def _status_of(refusal: Refusal) -> int:
     if isinstance(refusal, TooLarge):
         return 413
     if isinstance(refusal, TooFast):
@@ -52,7 +51,7 @@ def _shown(request: Request, refusal: Refusal, status: int) -> Response:
 
 async def _refused(request: Request, error: Exception) -> Response:
     if isinstance(error, Refusal):
-        response = _shown(request, error, status_of(error))
+        response = _shown(request, error, _status_of(error))
         if isinstance(error, Outdated):
             response.headers["HX-Trigger"] = "outdated"  # the page fetches the form again
         if isinstance(error, TooFast):
@@ -66,26 +65,21 @@ async def _refused(request: Request, error: Exception) -> Response:
     return response
 
 
-def _app(server: Server) -> ASGIApp:
+def run(server: Server) -> None:
     app = Starlette(
         routes=[*static_files.ROUTES, *api.ROUTES, *ROUTES],
         exception_handlers=dict.fromkeys((Refusal, HTTPException, ClientDisconnect), _refused),
     )
     app.state.server = server
-    return Guard(app, server.listener)
-
-
-async def serve(server: Server) -> None:
     sys.setswitchinterval(0.001)  # so that a long read soon lets a short request begin
     server.second_folder.start()
-    if server.bot and (token := server.preferences.read().discord_token):
-        server.bot.start(token)
-    if server.named:
-        server.table(server.named).watch()  # it is backed up even if no screen ever opens
-    await server.listener.serve(_app(server), phones=server.is_app and server.preferences.read().phones)
-
-
-def run(server: Server) -> None:
-    """Windows's usual loop closes the listening socket when a client gives up early (CPython issue 93821)."""
+    preferences = server.preferences.read()
+    if server.bot and preferences.discord_token:
+        server.bot.start(preferences.discord_token)
+    # Windows's usual loop closes the listening socket when a client gives up early (CPython issue 93821).
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-        runner.run(serve(server))
+        if server.named:  # it is backed up even if no screen ever opens
+            runner.get_loop().call_soon(server.table(server.named).watch)
+        runner.run(
+            server.listener.serve(Guard(app, server.listener), phones=server.is_app and preferences.phones)
+        )

@@ -94,7 +94,7 @@ def down(score: float, low: int, high: int) -> float:
 
 
 def zones_of(bands: Sequence[Band], stages: Sequence[Stage], low: int, high: int) -> list[Zone]:
-    """The outermost bands reach the chart's edges."""
+    """A zone for each band in view. The outermost ones are stretched to the chart's edges."""
     zones = []
     for below, band in zip([None, *bands], bands, strict=False):
         bottom = low if band is bands[0] else max(low, band.low)

@@ -2,24 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from gloam.campaign.access.tokens import ListLinks
+from gloam.campaign.access.tokens import ListLinks, hashed
 from gloam.campaign.actor import Actor, Forbidden
 from gloam.campaign.request import Query
 from gloam.campaign.service import CampaignService, Given
 from gloam.campaign.storage.directory import Link, Unauthorized
-from gloam.campaign.view.header import ReadHeader
+from gloam.campaign.view.header import Header, ReadHeader
 from gloam.engine import limits
-from gloam.web.forms import Form
+from gloam.web.forms import Form, read_form
 from gloam.web.live import LiveTable
-from gloam.web.network.guard import BODY_BYTES, limited
+from gloam.web.network.guard import BODY_BYTES
 from gloam.web.rendering import render
-from gloam.web.server import Server, link_id, scoped_key
+from gloam.web.server import Server, link_id
 
 T = TypeVar("T")
 
@@ -34,7 +35,7 @@ NAVIGATION = (
     ("sheet", "Print", PLAYING),
 )
 """Each page's relative link, its name, and the roles that are shown it."""
-PART_OF = {"panel": "./", "party": "forecast", "wishes": "rules", "workshop": "rules"}
+NAVIGATED_AS = {"panel": "./", "party": "forecast", "wishes": "rules", "workshop": "rules"}
 
 
 def swapped_into(target: str, html: str, status: int = 200) -> HTMLResponse:
@@ -45,6 +46,10 @@ def swapped_into(target: str, html: str, status: int = 200) -> HTMLResponse:
 
 def reloaded() -> Response:
     return Response(status_code=204, headers={"HX-Refresh": "true"})
+
+
+def redirected(place: str) -> Response:
+    return Response(status_code=204, headers={"HX-Redirect": place})
 
 
 def attached(name: str, media_type: str, body: str | bytes) -> Response:
@@ -64,16 +69,16 @@ class RequestContext:
     token: str
     here: str  # the page's relative link
     form: Form
-    key: str | None  # makes a repeat of this request harmless
-    has_lobby: bool  # this browser may open it
-    address: str  # that of this machine's at which the request came in
-    url: str  # at which the table is reached from outside, or else at which this request reached it
+    key: str | None  # its `Idempotency-Key`, under which a repeat changes nothing
+    has_lobby: bool  # this browser may open the list of campaigns
+    address: str  # the IP address of this machine at which the request arrived
+    url: str  # the table's public address, or else the one that this request used
 
     @property
     def is_host(self) -> bool:
         """Whether this is whoever runs the table, or on a club's server whoever started the campaign.
 
-        At home the file's own word is not taken, since it may have come from another GM's computer.
+        At home the link's `host` flag is not trusted, since the file may come from another GM's computer.
         """
         if not self.actor.is_gm:
             return False
@@ -94,14 +99,14 @@ class RequestContext:
     def fragment(self, template: str, /, **values: Any) -> HTMLResponse:
         return HTMLResponse(render(template, role=self.actor.role, **values))
 
-    def page(self, template: str, /, **values: Any) -> HTMLResponse:
+    def page(self, template: str, /, header: Header | None = None, **values: Any) -> HTMLResponse:
         """A whole page. The template extends `layout/page.html`."""
         return self.fragment(
             template,
-            header=self.ask(ReadHeader()),
+            header=header or self.ask(ReadHeader()),
             trouble=self.table.trouble,
             campaign=self.service.name,
-            here=PART_OF.get(self.here, self.here),
+            here=NAVIGATED_AS.get(self.here, self.here),
             navigation=[(link, name) for link, name, roles in NAVIGATION if self.actor.role in roles],
             hosted=bool(self.server.club),
             has_lobby=self.actor.is_gm and self.has_lobby,
@@ -123,9 +128,12 @@ class RequestContext:
 COOKIE = "gloam"
 BY_BEARER = "bearer"  # in place of a link's id, for a page in another site's frame, which gets no cookie
 UPLOAD_BYTES = limits.FILE_BYTES + 100_000  # room for the form around the files
-MOST_FIELDS = 20_000
 
-Handler = Callable[[RequestContext], Response]
+
+def scoped_key(token: str, request: Request) -> str | None:
+    """An `Idempotency-Key` holds for one token alone."""
+    key = request.headers.get("idempotency-key")
+    return f"web/{hashed(token)}/{hashed(key)}" if key else None
 
 
 def server_of(request: Request) -> Server:
@@ -143,12 +151,9 @@ def cookie_name(request: Request, purpose: str) -> str:
     return f"{COOKIE}-{purpose}-{server_of(request).listener.port}"
 
 
-def is_host(request: Request) -> bool:
+def may_open_lobby(request: Request) -> bool:
     server = server_of(request)
-    return (
-        not (server.named or server.club)
-        and request.cookies.get(cookie_name(request, "host"), "") in server.hosts
-    )
+    return server.has_lobby and request.cookies.get(cookie_name(request, "host"), "") in server.hosts
 
 
 async def by_bearer(request: Request) -> tuple[str, Link]:
@@ -172,16 +177,18 @@ async def logged_in(request: Request) -> tuple[str, Link]:
 
 def route(
     path: str,
-    handler: Handler,
+    handler: Callable[[RequestContext], Response],
     *,
     method: str = "GET",
     roles: Sequence[str] = GM,
     body_bytes: int = BODY_BYTES,
     long: bool = False,
+    host_only: bool = False,
 ) -> Route:
     """The handler runs in a thread, so it may take its time. A `Refusal` from it is shown to whoever asked.
 
     A whole page's path is one word, so that relative links work. Give an upload `body_bytes=UPLOAD_BYTES`.
+    `host_only` is for what reaches the host's machine, its network or the campaign's file.
     """
 
     async def endpoint(request: Request) -> Response:
@@ -190,15 +197,13 @@ def route(
             raise Forbidden(
                 "That is for the GM alone." if "player" not in roles else "This link only watches."
             )
-        key = scoped_key(token, request.headers.get("idempotency-key"))
-
-        server, query = server_of(request), request.query_params
+        server = server_of(request)
         if path.startswith(("act", "import")):
             server.count_change(link, token)
 
         def handle(service: CampaignService, actor: Actor) -> Response:
             # For the buttons of a refusal.
-            request.state.role, request.state.who = actor.role, Form(form, query).text("who")
+            request.state.role, request.state.who = actor.role, form.text("who")
             context = RequestContext(
                 server=server,
                 table=server.table(link.path),
@@ -206,28 +211,21 @@ def route(
                 actor=actor,
                 token=token,
                 here=path or "./",
-                form=Form(form, query),
-                key=key,
-                has_lobby=is_host(request),
+                form=form,
+                key=scoped_key(token, request),
+                has_lobby=may_open_lobby(request),
                 address=request.scope["server"][0],
                 url=public_url(request),
             )
+            if host_only:
+                context.check_host()
             return handler(context)
 
-        async with limited(request, body_bytes).form(
-            max_fields=MOST_FIELDS, max_part_size=body_bytes
-        ) as form:
-            is_long = long or bool(query.get("search"))
+        async with read_form(request, body_bytes) as form:
+            is_long = long or bool(request.query_params.get("search"))
             return await server.run(link, token, handle, long=is_long, may_write=method == "POST")
 
     return Route(f"/at/{{link_id}}/{path}", endpoint, methods=[method])
 
 
-def host_route(path: str, handler: Handler, *, method: str = "GET") -> Route:
-    """For what reaches past the story, to the host's machine, its network or the campaign's file."""
-
-    def checked(context: RequestContext) -> Response:
-        context.check_host()
-        return handler(context)
-
-    return route(path, checked, method=method)
+host_route = partial(route, host_only=True)

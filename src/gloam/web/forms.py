@@ -1,33 +1,40 @@
 """Reading a form: its plain fields, and those drawn from declarations by `layout/fields.html`."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from typing import Any, BinaryIO, TypeVar
 
 from msgspec import MsgspecError, json
-from starlette.datastructures import FormData, QueryParams
+from starlette.datastructures import FormData, QueryParams, UploadFile
+from starlette.requests import Request
 
 from gloam.campaign.replies import Input
 from gloam.campaign.shown import Shown, shown_for
 from gloam.campaign.verbs.parsing import ENTRY_NUMBER
 from gloam.engine.edits import Edit
 from gloam.engine.kinds import spelled
+from gloam.engine.limits import FILE_BYTES
 from gloam.engine.params import REMOVE
 from gloam.engine.refusal import Misuse, quoted
-from gloam.engine.words import fold_word
+from gloam.engine.words import fold_word, label
+from gloam.web.network.guard import BODY_BYTES, limited
 
 T = TypeVar("T")
 
+MOST_FIELDS = 20_000
 GARBLED = "That form was not one of Gloam's. Reload the page, and try again."
 
 
 def as_text(value: object) -> str:
-    return (
-        ""
-        if value is None
-        else ", ".join(map(spelled, value))
-        if isinstance(value, list | tuple)
-        else spelled(value)
-    )
+    if isinstance(value, list | tuple):
+        return ", ".join(map(spelled, value))
+    return "" if value is None else spelled(value)
+
+
+def value_in_words(one: Input, value: object) -> str:
+    if one.type == "flag":
+        return "yes" if spelled(value) == "true" else "no"
+    return label(str(value)).lower() if one.type == "choice" else spelled(value)
 
 
 class Form:
@@ -41,12 +48,17 @@ class Form:
         return name in self.body or name in self._query
 
     def text(self, name: str) -> str:
-        """The last of that name, so a ticked box wins over the hidden field that stands for no."""
+        """The last value of that name, so a ticked box wins over the hidden field that stands for no."""
         return next(reversed(self.texts(name)), "")
 
     def texts(self, name: str) -> tuple[str, ...]:
         values = self.body.getlist(name) or self._query.getlist(name)
         return tuple(value for value in values if isinstance(value, str))
+
+    def files(self, name: str) -> list[tuple[str, BinaryIO]]:
+        """The name and content of each file that was chosen."""
+        uploads = (one for one in self.body.getlist(name) if isinstance(one, UploadFile))
+        return [(one.filename, one.file) for one in uploads if one.filename]
 
     def number(self, name: str) -> int | None:
         return ENTRY_NUMBER.read(self.text(name), f"The {name}") if self.text(name) else None
@@ -58,11 +70,11 @@ class Form:
             raise Misuse(GARBLED) from None
 
     def given(self, inputs: Sequence[Input]) -> dict[str, Any]:
-        """What differs from the defaults, which an entry does not store."""
+        """The values that differ from the defaults. An entry stores no others."""
         return self._differing(inputs, {one.name: one.default for one in inputs if not one.required}, "field")
 
     def changed(self, inputs: Sequence[Input], *, or_none: bool = False) -> tuple[dict[str, Any], Shown]:
-        """What differs from the values that the form was drawn with, and those values."""
+        """The values that were edited, and what the form showed for them."""
         shown = self.decoded("shown", dict[str, Any])
         if (changed := self._differing(inputs, shown, "field")) or or_none:
             beside = (one.beside for one in inputs if one.beside in shown and one.name in changed)
@@ -77,7 +89,12 @@ class Form:
         for one in inputs:
             name, was = f"{path}.{one.name}", shown.get(one.name)
             if one.type in ("rows", "counts") or one.shape in ("amounts", "section"):
-                if parts := self._parts(one, was if isinstance(was, dict) else {}, name):
+                held = was if isinstance(was, dict) else {}
+                if one.shape == "section":
+                    parts = self._differing(one.columns, held, name)
+                else:
+                    parts = (self._rows if one.type == "rows" else self._amounts)(one, held, name)
+                if parts:
                     values[one.name] = parts
             elif name in self and one.type == "texts" and not one.options:
                 if (lines := [*filter(None, map(str.strip, self.text(name).splitlines()))]) != (was or []):
@@ -87,11 +104,6 @@ class Form:
                 if (text := self.text(name).strip()) != as_text(was):
                     values[one.name] = text
         return values
-
-    def _parts(self, one: Input, held: dict[str, Any], path: str) -> dict[str, Any]:
-        if one.shape == "section":
-            return self._differing(one.columns, held, path)
-        return self._rows(one, held, path) if one.type == "rows" else self._amounts(one, held, path)
 
     def _rows(self, one: Input, held: dict[str, Any], path: str) -> dict[str, Any]:
         rows: dict[str, Any] = {
@@ -132,6 +144,17 @@ class Form:
                 f"{quoted(name)} is among the {one.name} already. Change that one, or pick another name."
             )
         return name
+
+
+@asynccontextmanager
+async def read_form(
+    request: Request, most_bytes: int = BODY_BYTES, files: int = 1_000
+) -> AsyncIterator[Form]:
+    reading = limited(request, most_bytes)
+    async with reading.form(
+        max_files=files, max_fields=MOST_FIELDS, max_part_size=min(most_bytes, FILE_BYTES)
+    ) as body:
+        yield Form(body, request.query_params)
 
 
 def as_edits(values: Mapping[str, Any]) -> tuple[Edit, ...]:

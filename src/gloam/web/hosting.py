@@ -37,7 +37,7 @@ def _network(address: str) -> str:
 class Club:
     def __init__(self, data: Path, *, most_campaigns: int, most_megabytes: int, new_per_hour: int) -> None:
         self.campaigns = HostedCampaigns(data)
-        self.passphrase = ""  # none lets anyone start a campaign
+        self.passphrase = ""  # an empty one lets anyone start a campaign
         self.receipts: dict[tuple[str | None, str], str] = {}  # the token for a form's key and name
         self.most_bytes = most_megabytes * 10**6
         # For a whole campaign, since its GM can make any number of links.
@@ -45,7 +45,7 @@ class Club:
         self.changes = Rate("changes", CHANGES, CHANGES_A_SECOND, "table")
         self._guesses = Rate("wrong passphrases", GUESSES, 1 / 60, "address")
         self._most, self._new_per_hour = most_campaigns, new_per_hour
-        self._begun: list[tuple[float, str]] = []  # when, and from where, within the hour
+        self._begun: list[tuple[float, str]] = []  # the time and network of each start in the past hour
         self._making = 0
         self._lock = Lock()
 

@@ -11,7 +11,7 @@ MOST_BROWSERS = 50
 
 
 class Hosts:
-    """Hashes of their cookies, kept beside the campaigns and in none, since a campaign gets passed around.
+    """The hashes of their cookies. They are kept beside the campaigns, since a campaign gets passed around.
 
     In a folder that cannot be written to, they last until the server stops.
     """

@@ -19,24 +19,10 @@ from gloam.ledger.backups import folder_of
 from gloam.ledger.errors import FileError, missing
 from gloam.web.second_folder import SecondFolder
 
-# Seconds between looks for what other programs wrote. The server's own writes wake it at once.
-WATCHED, UNWATCHED = 0.04, 1.0
-HOSTED = 5.0  # where only the operator's commands can write besides the server
-BEAT_SECONDS = 5  # between the signs of life on a quiet stream
-
-
-def explained(fault: FileError, path: Path, *, is_gm: bool) -> FileError:
-    """The fault as a page words it. Only the GM is told the host's paths."""
-    if not is_gm:
-        cause = "has gone missing" if fault.code == "missing-campaign" else "cannot be used just now"
-        return FileError(fault.code, f"The campaign file {cause}. The GM's screen says what to do.")
-    if fault.code != "missing-campaign":
-        return fault
-    return FileError(
-        fault.code,
-        f"The campaign file {path} is missing: it was moved, renamed or deleted. Put it back, and play "
-        f"carries on. If it is lost, restore the latest backup from {folder_of(path)}.",
-    )
+# Seconds between polls for what other programs wrote. The server's own writes are seen at once.
+WATCHED, UNWATCHED = 0.04, 1.0  # with screens open, and without
+HOSTED = 5.0  # at a club, where only the operator's commands can write besides the server
+BEAT_SECONDS = 5  # between heartbeats on a quiet stream
 
 
 class Screen:
@@ -44,7 +30,7 @@ class Screen:
 
     def __init__(self, token: str) -> None:
         self.token = token
-        self.table: Table | FileError | None = None  # None once it is drawn: the token no longer leads here
+        self.table: Table | FileError | None = None  # None, after `changed`, means that it is shut out
         self.drawn_at: object = None
         self.changed = asyncio.Event()
 
@@ -59,8 +45,8 @@ class LiveTable:
     ) -> None:
         """A table on a club's server has `forget`, which it calls when it falls idle."""
         self.path = path
-        self.revision = 0  # no older than the tables that were drawn last
-        self._forget = forget
+        self.revision = 0  # at least that of the tables that were read last
+        self._forget, self._is_hosted = forget, forget is not None
         # For the GM or guests, and for long reads or not. A locked file then holds up no other campaign.
         self.threads = {
             (is_gm, long): CapacityLimiter(1 if long else 16 if is_gm and not forget else 2)
@@ -68,7 +54,7 @@ class LiveTable:
             for long in (False, True)
         }
         self.own_threads = CapacityLimiter(2)
-        self.directory = directory
+        self._directory = directory
         self._second_folder = second_folder
         self._looking = Lock()
         self._listed_at = 0.0
@@ -83,16 +69,26 @@ class LiveTable:
 
     @property
     def trouble(self) -> str:
-        if self._forget and self._backup_trouble:
+        if self._is_hosted and self._backup_trouble:
             return "The server could not make its own backup. Download one, and tell whoever runs it."
         return self._backup_trouble or self._second_folder.trouble
 
     def explained(self, fault: FileError, *, is_gm: bool) -> FileError:
-        if self._forget:  # no GM sits at this machine
-            return FileError(
-                fault.code, "The campaign cannot be used just now. Ask whoever runs this server."
+        """Words a fault for a page. Only a GM at this machine is told its paths."""
+        is_missing = fault.code == "missing-campaign"
+        if self._is_hosted:
+            message = "The campaign cannot be used just now. Ask whoever runs this server."
+        elif not is_gm:
+            cause = "has gone missing" if is_missing else "cannot be used just now"
+            message = f"The campaign file {cause}. The GM's screen says what to do."
+        elif is_missing:
+            message = (
+                f"The campaign file {self.path} is missing: it was moved, renamed or deleted. Put it back, "
+                f"and play carries on. If it is lost, restore the latest backup from {folder_of(self.path)}."
             )
-        return explained(fault, self.path, is_gm=is_gm)
+        else:
+            return fault
+        return FileError(fault.code, message)
 
     @property
     def screens(self) -> int:
@@ -100,26 +96,22 @@ class LiveTable:
 
     @contextmanager
     def closed(self) -> Iterator[None]:
-        """Lets go of the file meanwhile, so that Windows can rename it."""
+        """Keeps the file closed during the block, so that Windows can rename it."""
         with self._looking:
             self._close_service()
             yield
 
-    def watch(self) -> None:
-        if self._watching is None:
-            self._watching = asyncio.create_task(self._watch())
+    def watch(self, *, now: bool = False) -> None:
+        """Starts polling the file, if that has not begun. With `now` the next poll is at once."""
+        if now or not self._watching:
             self._woken.set()
-
-    def wake(self) -> None:
-        """Checks the file now, without waiting for the next poll."""
-        self.watch()
-        self._woken.set()
+        self._watching = self._watching or asyncio.create_task(self._watch())
 
     async def follow(self, token: str) -> AsyncGenerator[Table | FileError | None, None]:
-        """The table now and after each change, or what is wrong with the file. None ends the stream."""
+        """Yields the table now and after each change, the file's fault, or None once the link is revoked."""
         screen = Screen(token)
         self._screens.add(screen)
-        self.wake()
+        self.watch(now=True)
         try:
             while True:
                 await screen.changed.wait()
@@ -134,10 +126,9 @@ class LiveTable:
 
     async def _watch(self) -> None:
         while True:
+            pause = HOSTED if self._is_hosted else WATCHED if self._screens else UNWATCHED
             with suppress(TimeoutError):
-                async with asyncio.timeout(
-                    HOSTED if self._forget else WATCHED if self._screens else UNWATCHED
-                ):
+                async with asyncio.timeout(pause):
                     await self._woken.wait()
             if self._forget and self._is_idle():
                 self._close_service()
@@ -147,7 +138,7 @@ class LiveTable:
             self._woken.clear()
             try:
                 for screen in await to_thread.run_sync(
-                    self._look, list(self._screens), limiter=self.own_threads
+                    self._poll, [*self._screens], limiter=self.own_threads
                 ):
                     screen.changed.set()
             except Exception as error:
@@ -161,7 +152,7 @@ class LiveTable:
                 )
 
     def _make_due_backup(self) -> None:
-        """For a change by the library, which makes no backups, or by a program that was killed."""
+        """Makes a backup that the library, which makes none, or a program that was killed has left due."""
         with suppress(Refusal), CampaignService(self.path) as service:
             service.claim()
 
@@ -181,16 +172,17 @@ class LiveTable:
             self._service.close()
         self._service = None
 
-    def _look(self, screens: list[Screen]) -> list[Screen]:
+    def _poll(self, screens: list[Screen]) -> list[Screen]:
+        """Gives each screen its latest table, and returns those that must be sent it."""
         with self._looking:
-            due = not self._forget and monotonic() > self._listed_at + UNWATCHED
+            due = not self._is_hosted and monotonic() > self._listed_at + UNWATCHED
             try:
                 misdirected = self._misdirected(screens) if due else []
-                return misdirected or self._draw(screens)
+                return misdirected or self._read_tables(screens)
             except FileError as fault:
                 self._close_service()
                 untold = [screen for screen in screens if screen.drawn_at != fault.message]
-                deleted = self._forget and not self.path.exists()
+                deleted = self._is_hosted and not self.path.exists()
                 misdirected = untold if deleted else self._misdirected(untold)
                 for screen in untold:
                     screen.table, screen.drawn_at = None if screen in misdirected else fault, fault.message
@@ -202,16 +194,16 @@ class LiveTable:
     def _misdirected(self, screens: list[Screen]) -> list[Screen]:
         """The screens whose links now lead to another file, or to none. They are told to reconnect."""
         misdirected, self._listed_at = [], monotonic()
-        listing = self.directory.scan() if screens else None
+        listing = self._directory.scan() if screens else None
         for screen in screens:
             with suppress(Unauthorized):
-                if listing and self.directory.find(hashed(screen.token), listing).path == self.path:
+                if listing and self._directory.find(hashed(screen.token), listing).path == self.path:
                     continue
             screen.table = None
             misdirected.append(screen)
         return misdirected
 
-    def _draw(self, screens: list[Screen]) -> list[Screen]:
+    def _read_tables(self, screens: list[Screen]) -> list[Screen]:
         service = self._current_service()
         now = service, service.version(), self._second_folder.trouble
         behind = [screen for screen in screens if screen.drawn_at != now]

@@ -16,13 +16,13 @@ FILE_NAME = ".gloam-preferences.json"
 
 class Preferences(Struct, frozen=True, omit_defaults=True):
     lobby_key: str = ""  # the app's, so that its link is the same after a restart
-    port: Annotated[int, Meta(ge=0, le=65535)] = 0  # the one that the app's bookmarks and links have
+    port: Annotated[int, Meta(ge=0, le=65535)] = 0  # the app's usual one, which bookmarks and links have
     url: str = ""  # where the app last listened
     phones: bool = False
     archived: frozenset[str] = frozenset()  # the names of campaigns' files
     second_folder: str = ""  # where backups are copied to
     public_url: str = ""  # the table's address through a tunnel or a proxy
-    host_tokens: tuple[str, ...] = ()  # the host's own link to each campaign, so that one is enough
+    host_tokens: tuple[str, ...] = ()  # the host's own link to each campaign, which is reused
     discord_token: str = ""
 
 
@@ -66,5 +66,5 @@ class PreferencesFile:
             move(self._path, self._path.with_suffix(".damaged"))
         with whole_file(self._path, replace=True) as draft:
             draft.write_bytes(json.encode(structs.replace(saved, **values)))
-        for draft in self._path.parent.glob(f"{FILE_NAME}????????"):  # Gloam 1.1.0's, with the Discord token
+        for draft in self._path.parent.glob(f"{FILE_NAME}????????"):  # left by 1.1.0, with the Discord token
             draft.unlink()

@@ -21,7 +21,7 @@ from gloam.engine.kinds import spelled
 from gloam.engine.words import counted, figure, fold, in_plain_words, label, name_of, plainly, sentence
 from gloam.ledger.backups import Backup
 from gloam.web.charts import lay_out, shade_of
-from gloam.web.forms import as_text
+from gloam.web.forms import as_text, value_in_words
 
 # Brackets belong to an address only in pairs, and a sentence's punctuation never ends one.
 _ADDRESS = re.compile(r"""(?i)(\bhttps?://(?=\w)(?:[^\s<>"“”`()\[\]]|\([^\s<>"()]*\))+(?<![.,;:!?'’*]))""")
@@ -29,6 +29,7 @@ _LINK = Markup('<a href="{0}" target="_blank" rel="noreferrer">{0}</a>')
 
 
 def anchor(name: str) -> str:
+    """An HTML id for any name."""
     return "n" + hashlib.sha256(name.encode(errors="replace")).hexdigest()[:12]
 
 
@@ -44,7 +45,7 @@ def linked(note: str) -> Markup:
 
 
 def told(fact: str) -> Markup:
-    """A line of an entry. From its first quotation mark on, it may be a note."""
+    """Draws a line of an entry. From its first quotation mark on it may be a note, whose addresses link."""
     before, mark, note = fact.partition("“")
     return prose(before) + linked(mark + note) if mark else prose(fact)
 
@@ -58,7 +59,7 @@ def members_by_group(cards: Iterable[Card]) -> list[tuple[str, list[str]]]:
 
 
 def encoded(value: object) -> str:
-    """For a form to carry. An action goes as a request with no options."""
+    """JSON for a form to carry. An action becomes a request with no options."""
     return json.encode(Request.of(value) if isinstance(value, Action) else value).decode()
 
 
@@ -117,6 +118,7 @@ TEMPLATES.globals |= {
     "name_of": name_of,
     "Edit": Edit,
     "to": to,
+    "value_in_words": value_in_words,
     "counted": counted,
     "members_by_group": members_by_group,
     "lay_out": lay_out,

@@ -30,10 +30,10 @@ class SecondFolder:
         return self._preferences.read().second_folder
 
     def choose(self, place: Path) -> None:
-        """Gloam's folder is made only now, so that the place of an unplugged drive is never written to."""
+        """Only this makes the folder, so that nothing is written where an unplugged drive used to be."""
         folder = place if place.name == NAME else place / NAME
         try:
-            str(folder).encode()  # as it must be, to be remembered
+            str(folder).encode()  # a name that is not Unicode could not be saved
             folder.mkdir(exist_ok=True)
             with TemporaryDirectory(dir=folder):
                 pass
@@ -55,7 +55,7 @@ class SecondFolder:
         Thread(target=self._keep_copying, daemon=True).start()
 
     def _keep_copying(self) -> None:
-        """It looks for what is new, since the shell and a bot make backups too."""
+        """Polls for new backups, since the shell and a bot make backups too."""
         copied = None
         while True:
             if self.path and ((state := self._state()) != copied or self.trouble):

@@ -20,7 +20,7 @@ from gloam.ledger.folder import files_in
 from gloam.ledger.replacing import Restored
 from gloam.web.hosting import STREAMS, Club
 from gloam.web.hosts import Hosts
-from gloam.web.live import BEAT_SECONDS, LiveTable, explained
+from gloam.web.live import BEAT_SECONDS, LiveTable
 from gloam.web.network import fairness
 from gloam.web.network.listening import Listener
 from gloam.web.preferences import PreferencesFile
@@ -32,11 +32,6 @@ T = TypeVar("T")
 def link_id(token: str) -> str:
     """Each link gets its own path and cookie, so one browser can hold the GM's screen and a shared one."""
     return hashed(token)[:12]
-
-
-def scoped_key(token: str, key: str | None) -> str | None:
-    """An `Idempotency-Key` holds for one token alone."""
-    return f"web/{hashed(token)}/{hashed(key)}" if key else None
 
 
 def host_name(service: CampaignService) -> str:
@@ -55,7 +50,7 @@ class Bot(Protocol):
 class Server:
     """With a campaign named, it serves that alone. Otherwise it serves its folder, and has a lobby.
 
-    A club's server has no lobby and no host. Each of its campaigns is a folder to itself.
+    A club's server has no lobby and no host. Each of its campaigns has a folder to itself.
     """
 
     def __init__(
@@ -70,6 +65,7 @@ class Server:
         """The app keeps its key, and whether phones may join, from one run to the next."""
         self.is_app = is_app
         self.club = club
+        self.has_lobby = not (named or club)
         self.bot: Bot | None = None
         self.listener = listener
         self.named = named and named.absolute()
@@ -80,9 +76,11 @@ class Server:
             listener.public_url = self.preferences.read().public_url or None
         self.second_folder = SecondFolder(self.preferences, self.directory)
         kept_key = self.preferences.read().lobby_key if is_app else ""
-        self.host_key = kept_key or secrets.token_urlsafe(24)  # makes a browser a host
+        self.host_key = kept_key or secrets.token_urlsafe(
+            24
+        )  # a browser that joins with it may open the lobby
         self.hosts = Hosts(self.folder)
-        self.lobby_turn = asyncio.Lock()
+        self.lobby_lock = asyncio.Lock()
         self.lobby_receipts: dict[str, Path] = {}  # the campaign that each `Idempotency-Key` led to
         self.priority = fairness.Priority()
         self._changes = fairness.Rate("changes", fairness.CHANGES, fairness.CHANGES_A_SECOND)
@@ -91,9 +89,6 @@ class Server:
 
     def campaigns(self) -> list[Path]:
         return [self.named] if self.named else files_in(self.folder)
-
-    def is_host_key(self, key: str) -> bool:
-        return not (self.named or self.club) and secrets.compare_digest(hashed(key), hashed(self.host_key))
 
     def gm_token(self, path: Path, person: str = "") -> str:
         """The host's own token. It is made again only if it was revoked, or does not open this file."""
@@ -119,12 +114,9 @@ class Server:
     def table(self, path: Path) -> LiveTable:
         if known := self._tables.get(path):
             return known
-        if not self.club:
-            return self._tables.setdefault(path, LiveTable(path, self.directory, self.second_folder))
-        forget = partial(self._tables.pop, path, None)
-        return self._tables.setdefault(
-            path, LiveTable(path, CampaignDirectory(path.parent), self.second_folder, forget)
-        )
+        directory = CampaignDirectory(path.parent) if self.club else self.directory
+        forget = partial(self._tables.pop, path, None) if self.club else None
+        return self._tables.setdefault(path, LiveTable(path, directory, self.second_folder, forget))
 
     def count_change(self, link: Link, token: str) -> None:
         if link.role != "gm":
@@ -147,7 +139,7 @@ class Server:
                 link = await to_thread.run_sync(self._find, token)
         except Unauthorized:
             if self.named and not self.named.exists():  # it may have gone before this token was read from it
-                raise explained(missing(self.named), self.named, is_gm=False) from None
+                raise self.table(self.named).explained(missing(self.named), is_gm=False) from None
             raise
         if self.named not in (None, link.path):
             raise Unauthorized
@@ -174,7 +166,7 @@ class Server:
         long: bool = False,
         may_write: bool = False,
     ) -> T:
-        """Runs in one of the campaign's own threads. `long` work reads a snapshot, and pauses."""
+        """Runs `work` in a thread of the campaign's. `long` work reads a snapshot, and pauses for others."""
         table = self.table(link.path)
 
         def in_thread() -> T:
@@ -199,7 +191,4 @@ class Server:
             with nullcontext() if long else self.priority.short_request():
                 return await to_thread.run_sync(in_thread, limiter=threads)
         finally:
-            if may_write:
-                table.wake()
-            else:
-                table.watch()
+            table.watch(now=may_write)

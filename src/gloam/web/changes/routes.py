@@ -26,7 +26,7 @@ from gloam.engine.refusal import Misuse, Refusal
 from gloam.web.context import GM, PLAYING, RequestContext, route
 from gloam.web.forms import GARBLED, Form
 
-BRIEF = ("undo", "redo", "rules", "add", "void", "amend", "insert", "import")
+ALWAYS_IN_A_TOAST = ("undo", "redo", "rules", "add", "void", "amend", "insert", "import")
 MOST_IN_A_TOAST = 4  # lines
 REPEATED = "That was recorded the first time, and has not been repeated."
 
@@ -38,14 +38,14 @@ def action_route(name: str, build: Callable[[RequestContext], Action], roles: Se
 
 
 def _act(context: RequestContext) -> Response:
-    """A request that a button or a dialog carries whole, or a line typed into a command box."""
+    """Sends the request that a button or a dialog carries, or a line typed into a command box."""
     form = context.form
     if "line" in form:
         typed = split_words(form.text("line").lstrip().removeprefix("gloam "))
         try:
             return send(context, parse([*form.texts("before"), *typed]))
         except Refusal as refusal:
-            refusal.message = refusal.message  # whoever types commands is answered in commands
+            refusal.message = refusal.message  # fixes its wording, so that its ways out stay commands
             raise
     request = form.decoded("request", Request)
     if not request.changes_something:
@@ -112,7 +112,7 @@ def send(context: RequestContext, request: Request) -> Response:
 
 def show_done(context: RequestContext, verb: str, done: Done) -> Response:
     response = _result(context, verb, done.reply)
-    response.headers["Idempotent-Replayed"] = str(done.repeated).lower()  # either says that it is recorded
+    response.headers["Idempotent-Replayed"] = str(done.repeated).lower()  # tells the page that it is recorded
     return response
 
 
@@ -136,8 +136,8 @@ def _result(context: RequestContext, verb: str, reply: Reply) -> Response:
     asked = [one for one in reply.waiting or () if one.entry == reply.entry and one.answers[0].arguments]
     if len(asked) == 1:
         return _question(context, asked[0])
-    momentous = verb in ("start", "end") or any(fact.tone == "stage" for fact in reply.facts)
-    if verb not in BRIEF and (momentous or len(reply.facts) > MOST_IN_A_TOAST):
+    is_major = verb in ("start", "end") or any(fact.tone == "stage" for fact in reply.facts)
+    if verb not in ALWAYS_IN_A_TOAST and (is_major or len(reply.facts) > MOST_IN_A_TOAST):
         return context.dialog("changes/result.html", verb=verb, reply=reply)
     return context.toast("changes/done.html", verb=verb, reply=reply, most=MOST_IN_A_TOAST)
 

@@ -55,13 +55,8 @@ def add(context: RequestContext) -> Add:
 def edit_dialog(context: RequestContext) -> Response:
     name, shown = _named(context, context.form.text("name"))
     fields, values = context.ask(ReadFields(name))
-    return context.dialog(
-        "characters/edit.html",
-        name=name,
-        retired=shown.characters[name]["retired"],
-        fields=fields,
-        values=values,
-    )
+    retired = shown.characters[name]["retired"]
+    return context.dialog("characters/edit.html", name=name, retired=retired, fields=fields, values=values)
 
 
 def edit(context: RequestContext) -> Set | Rename:

@@ -8,7 +8,6 @@ from typing import IO
 
 from anyio import CapacityLimiter, to_thread
 from msgspec import Struct
-from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
@@ -25,13 +24,13 @@ from gloam.ledger.file_names import campaign_stem
 from gloam.ledger.paths import SQLITE_HEADER
 from gloam.rules.house import named_rules
 from gloam.web.api import as_json, json_body
-from gloam.web.context import RequestContext, cookie_name, host_route, public_url, server_of, swapped_into
+from gloam.web.context import RequestContext, host_route, public_url, redirected, server_of, swapped_into
+from gloam.web.forms import read_form
 from gloam.web.hosting import Club
-from gloam.web.login import logging_in
+from gloam.web.login import with_cookies
 from gloam.web.network.addresses import link
-from gloam.web.network.guard import limited
 from gloam.web.rendering import render
-from gloam.web.rule_sets import rule_sets
+from gloam.web.rule_sets import create_campaign, rule_sets
 
 UPLOADS = CapacityLimiter(1)  # reading an export takes seconds
 
@@ -49,16 +48,10 @@ def _club(request: Request) -> Club:
     return club
 
 
-def front(request: Request) -> Response:
-    last = request.cookies.get(cookie_name(request, "last"), "")
-    asks_passphrase = bool(_club(request).passphrase)
-    html = render(
-        "club/page.html",
-        games=rule_sets()[0],
-        asks_passphrase=asks_passphrase,
-        last=last if last.isalnum() else "",
-    )
-    return HTMLResponse(html)
+def front(request: Request, last: str) -> Response:
+    """`last` is the id of the link that this browser used last."""
+    shown = {"asks_passphrase": bool(_club(request).passphrase), "last": last if last.isalnum() else ""}
+    return HTMLResponse(render("club/page.html", games=rule_sets()[0], **shown))
 
 
 def _start(request: Request, wanted: NewCampaign, make: Callable[[Path], object]) -> str:
@@ -87,9 +80,8 @@ def _start(request: Request, wanted: NewCampaign, make: Callable[[Path], object]
     return tokens[0]
 
 
-def _under(rules: str, path: Path, *, demo: bool = False, play: str = "") -> None:
-    create = partial(CampaignService.create, settings={"play": play} if play else {})
-    (CampaignService.create_demo if demo else create)(path, named_rules(rules)).close()
+def _create(rules: str, path: Path, *, demo: bool = False, play: str = "") -> None:
+    create_campaign(path, named_rules(rules), demo=demo, play=play).close()
 
 
 def _from_export(upload: IO[bytes], path: Path) -> None:
@@ -105,18 +97,17 @@ def _from_export(upload: IO[bytes], path: Path) -> None:
 async def new_by_api(request: Request) -> Response:
     _club(request)
     wanted = await json_body(request, NewCampaign, '{"name": "Tuesday", "rules": "ffg"}')
-    token = await to_thread.run_sync(_start, request, wanted, partial(_under, wanted.rules))
+    token = await to_thread.run_sync(_start, request, wanted, partial(_create, wanted.rules))
     return as_json({"ok": True, "gm_token": token, "link": link(public_url(request), token)}, 201)
 
 
 async def new_by_form(request: Request) -> Response:
     club = _club(request)
-    async with limited(request, club.most_bytes).form(max_files=1) as form:
-        wanted = NewCampaign(*(str(form.get(name, "")) for name in NewCampaign.__struct_fields__))
-        upload, limiter, play = form.get("file"), None, str(form.get("play", ""))
-        make: Callable[[Path], object] = partial(_under, wanted.rules, demo="demo" in form, play=play)
-        if isinstance(upload, UploadFile) and upload.filename:
-            make, limiter = partial(_from_export, upload.file), UPLOADS
+    async with read_form(request, club.most_bytes, files=1) as form:
+        wanted, limiter = NewCampaign(*map(form.text, NewCampaign.__struct_fields__)), None
+        make = partial(_create, wanted.rules, demo="demo" in form, play=form.text("play"))
+        for _, upload in form.files("file"):
+            make, limiter = partial(_from_export, upload), UPLOADS
         # A page asks again if it gets no answer, and must then be given the same campaign.
         receipt = request.headers.get("idempotency-key"), wanted.name
         if not (token := club.receipts.get(receipt)):
@@ -124,16 +115,12 @@ async def new_by_form(request: Request) -> Response:
         if receipt[0]:
             club.receipts[receipt] = token
     page = render("club/started.html", link=link(public_url(request), token))
-    return logging_in(swapped_into("main", page), request, token)
+    return with_cookies(swapped_into("main", page), request, token)
 
 
 def health(request: Request) -> Response:
     sound = os.access(_club(request).campaigns.folder, os.W_OK)
     return as_json({"ok": sound}, 200 if sound else 503)
-
-
-def ask_to_delete(context: RequestContext) -> Response:
-    return context.dialog("club/delete.html", campaign=context.service.name)
 
 
 def delete(context: RequestContext) -> Response:
@@ -144,13 +131,13 @@ def delete(context: RequestContext) -> Response:
     context.service.close()
     with context.table.closed():
         club.campaigns.remove(context.table.path)
-    return Response(status_code=204, headers={"HX-Redirect": "/"})
+    return redirected("/")
 
 
 ROUTES = [
     Route("/api/campaigns", new_by_api, methods=["POST"]),
     Route("/campaigns", new_by_form, methods=["POST"]),
     Route("/health", health),
-    host_route("delete", ask_to_delete),
+    host_route("delete", lambda context: context.dialog("club/delete.html", campaign=context.service.name)),
     host_route("delete", delete, method="POST"),
 ]

@@ -17,7 +17,7 @@ ROUND_STEPS = (1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1_000)
 
 
 class Fan(Struct, frozen=True):
-    """Outlines are SVG point lists."""
+    """A fan chart of the score. Its outlines are SVG point lists."""
 
     past: list[Point]  # ends with the present
     outer: str  # nine futures in ten
@@ -44,6 +44,7 @@ def _outline(points: Iterable[tuple[float, float]]) -> str:
 
 
 def _thinned(sessions: Sequence[Session]) -> Sequence[Session]:
+    """At most `MOST_COLUMNS` of them, evenly spaced and ending with the last."""
     return sessions[:: -ceil(len(sessions) / MOST_COLUMNS)][::-1]
 
 
@@ -58,7 +59,7 @@ def _ticks(first: float, last: int) -> list[tuple[float, int]]:
 
 
 def _scale(values: Sequence[int], bands: Sequence[Band]) -> tuple[int, int]:
-    """Wide enough for every value, and to show the nearest threshold on each side."""
+    """The range of scores to draw: every value, and the nearest threshold on each side."""
     low, high = min(values), max(values)
     starts = [band.low for band in bands[1:]]
     wider = (

@@ -2,7 +2,7 @@
 
 Fields are named by their place. `weight.1.2` is how often the second way of the first step happens,
 `act.1.2.3` is its third move or clock, `times.1.2.3` repeats that, and `with.1.2.3.theft.amount` is an
-argument. That names its move too, so the arguments of a move that was picked away are not read.
+argument. That names its move too, so that the arguments of a move that is no longer picked are not read.
 """
 
 from collections.abc import Iterator, Mapping
@@ -43,7 +43,7 @@ Draft = list[list[Way]]  # the steps, each with the ways that it can go
 
 
 def clock_acts(rules: AnyRules) -> dict[str, str]:
-    """Each with its label."""
+    """The command that moves each clock on, with its label."""
     return {f"next {clock}": f"Next {label(clock).lower()}" for clock in rules.ticks}
 
 
@@ -76,7 +76,7 @@ def draft_of(rules: AnyRules, steps: tuple[Step, ...]) -> Draft:
 
 
 def read_draft(form: Form, rules: AnyRules) -> Draft:
-    """It applies a pressed Add or Remove button, and drops a step that has no ways left."""
+    """Applies a pressed Add or Remove button, and drops a step that has no ways left."""
     fields = {key: value.strip() for key, value in form.body.multi_items() if isinstance(value, str)}
 
     def places(field: str, within: str) -> Iterator[str]:

@@ -14,7 +14,8 @@ from gloam.web.network.fairness import TooFast
 MOST_KEPT = 8  # for one campaign
 MOST_RUNNING = 2
 SHARED_RUNNING, SHARED_SECONDS, SHARED_KEPT = 4, 60, 200  # on a club's server
-BRIEF = 3  # seconds; a worker that took longer is closed, to free its memory
+REUSE_SECONDS = 3  # a worker that took longer is closed, to free its memory
+BUSY = "This server is busy with other tables' forecasts. Ask again in a moment."
 
 
 class Origin(NamedTuple):
@@ -56,7 +57,7 @@ class Job:
         except Refusal as refusal:
             self.result = refusal
         with self._lock:
-            is_reusable, self.worker = self.worker and monotonic() - self._began < BRIEF, None
+            is_reusable, self.worker = self.worker and monotonic() - self._began < REUSE_SECONDS, None
         (release if is_reusable else Worker.close)(worker)
         self.finished.set()
 
@@ -83,7 +84,7 @@ class Jobs:
             other.close()
 
     def start(self, origin: Origin, request: Request) -> Job:
-        """It stops any job of the same link. On a club's server it stops any of the same campaign."""
+        """Starting a job stops any other of the same link, or on a club's server of the same campaign."""
         with self._lock:
             running = [job for job in self._jobs if job.worker]
             for job in running:  # one link on two screens asks the same thing twice
@@ -92,9 +93,7 @@ class Jobs:
             if origin.shared:
                 kept = [job for job in running if job.origin.campaign != origin.campaign]
                 if len(kept) >= SHARED_RUNNING:
-                    raise TooFast(
-                        "This server is busy with other tables' forecasts. Ask again in a moment.", 5
-                    )
+                    raise TooFast(BUSY, 5)
             else:
                 kept = [job for job in running if job.origin.token != origin.token][::-1][: MOST_RUNNING - 1]
             for job in {*running} - {*kept}:

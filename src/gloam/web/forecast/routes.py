@@ -1,9 +1,11 @@
 """The GM's forecast page: habits to adjust, house rules to compare, and what comes of them."""
 
+from collections.abc import Callable
 from typing import Any
 
 from msgspec import structs
 from starlette.responses import Response
+from starlette.routing import Route
 
 from gloam.campaign.verbs.look import ListRules
 from gloam.campaign.view.declarations import ReadChoices
@@ -29,9 +31,8 @@ ADJUSTED = "the habits as you adjusted them"
 
 
 def page(context: RequestContext) -> Response:
-    names = [
-        one.name for one in sorted(context.ask(ReadStanding()).cards, key=lambda one: one.npc) if one.stage
-    ]
+    cards = context.ask(ReadStanding()).cards
+    names = [one.name for one in sorted(cards, key=lambda one: one.npc) if one.stage]
     if not (wanted := context.form.text("name") or next(iter(names), "")):
         return context.page("forecast/page.html", name=None)
     JOBS.prepare()
@@ -66,7 +67,7 @@ def _source(context: RequestContext, subject: Subject) -> str:
 
 
 def _unedited(context: RequestContext, subject: Subject) -> Subject:
-    """As the campaign stands now, which may not be as the form was drawn."""
+    """The subject with the habits that the page would start from if it were opened now."""
     return subject.following(_source(context, subject) or (None if subject.has_habits else subject.habits))
 
 
@@ -78,14 +79,13 @@ def _habit_pickers(context: RequestContext, draft: Draft, shown: str) -> dict[st
         "moves": {move.name: move for move in choices.moves},
         "clocks": clock_acts(context.ask(ReadOverview()).rules),
         "everyone": choices.names,
-        "value_in_words": versus.value_in_words,
     }
 
 
 def _setting_pickers(context: RequestContext) -> dict[str, Any]:
     settings = versus.settings_of(context.ask(ListRules()))
     picked = versus.picked_settings(context.form, settings)
-    return {"settings": settings, "picked": picked, "value_in_words": versus.value_in_words}
+    return {"settings": settings, "picked": picked}
 
 
 def redraw_habits(context: RequestContext) -> Response:
@@ -109,7 +109,7 @@ def redraw_settings(context: RequestContext) -> Response:
 
 
 def _asked_habits(context: RequestContext, subject: Subject) -> Habits:
-    """Until the GM edits them they are read afresh, so that they follow play."""
+    """The habits in the form, or while the GM has not edited those, the latest from the campaign."""
     form, habits = context.form, _unedited(context, subject).habits
     if fingerprint(draft := read_draft(form, subject.rules)) != form.text("shown"):
         habits = Habits(ADJUSTED, steps_of(subject.rules, draft), each=habits.each)
@@ -136,7 +136,7 @@ def _request(context: RequestContext) -> ForecastRequest:
 
 def _draw(context: RequestContext, job: Job, report: Report) -> Response:
     assert isinstance(job.request, ForecastRequest)
-    rules, named = job.request.subjects[-1].rules, _under_our_name(report)
+    rules, named = job.request.subjects[-1].rules, _rules_renamed(report)
     return context.fragment(
         "forecast/report.html",
         job=job.id,
@@ -148,8 +148,8 @@ def _draw(context: RequestContext, job: Job, report: Report) -> Response:
     )
 
 
-def _under_our_name(report: Report) -> Report:
-    """The campaign's rules are not called by their id."""
+def _rules_renamed(report: Report) -> Report:
+    """Calls the campaign's own rules “Your rules”, and not by their id."""
     others = [
         one if one.habits.source == report.habits.source else structs.replace(one, rules=OURS)
         for one in report.versus
@@ -157,10 +157,13 @@ def _under_our_name(report: Report) -> Report:
     return structs.replace(report, rules=OURS, versus=others)
 
 
-def _report(context: RequestContext) -> Report:
-    if isinstance(report := job_asked_for(context, "forecast").result, Report):
-        return report
-    raise Refusal("stale", "That forecast did not finish. Ask for it again.")
+def _download(name: str, media_type: str, write: Callable[[Report], str | bytes]) -> Route:
+    def download(context: RequestContext) -> Response:
+        if not isinstance(report := job_asked_for(context, "forecast").result, Report):
+            raise Refusal("stale", "That forecast did not finish. Ask for it again.")
+        return attached(name, media_type, write(report))
+
+    return route(name, download)
 
 
 ROUTES = [
@@ -170,15 +173,7 @@ ROUTES = [
     *wishes.ROUTES,
     route("forecast-rows", redraw_habits, method="POST"),
     route("forecast-settings", redraw_settings, method="POST"),
-    route(
-        "forecast.csv", lambda context: attached("forecast.csv", "text/csv", wording.as_csv(_report(context)))
-    ),
-    route(
-        "forecast.json",
-        lambda context: attached("forecast.json", "application/json", as_json(_report(context))),
-    ),
-    route(
-        "habits.toml",
-        lambda context: attached("habits.toml", "application/toml", as_toml(_report(context).habits)),
-    ),
+    _download("forecast.csv", "text/csv", wording.as_csv),
+    _download("forecast.json", "application/json", as_json),
+    _download("habits.toml", "application/toml", lambda report: as_toml(report.habits)),
 ]

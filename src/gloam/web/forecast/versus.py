@@ -6,16 +6,15 @@ from typing import Any
 from msgspec import Struct, structs
 
 from gloam.campaign.replies import Input, RulesInForce
-from gloam.engine.kinds import spelled
 from gloam.engine.refusal import Message, Refusal, WayOut
 from gloam.engine.ruleset import AnyRules
 from gloam.engine.state import Settings
 from gloam.engine.words import label
 from gloam.odds.wishes import nested
 from gloam.rules.house import HouseRules, examples_for, named_rules, playable_rules
-from gloam.web.forms import Form
+from gloam.web.forms import Form, value_in_words
 
-NO_ARITHMETIC = structs.asdict(Settings())  # who rolls and who sees what make no difference to a forecast
+IRRELEVANT = structs.asdict(Settings())  # who rolls and who sees what make no difference to a forecast
 
 
 class Setting(Struct, frozen=True):
@@ -31,7 +30,7 @@ class Setting(Struct, frozen=True):
 def ready_rules(rules: AnyRules) -> list[tuple[str, str, str]]:
     """The id, name and summary of whatever ships with Gloam and plays the same game differently."""
     same_game = ((house, house.build()) for house in playable_rules() if house.base == rules.id)
-    ours = structs.replace(rules.settings, **NO_ARITHMETIC)
+    ours = structs.replace(rules.settings, **IRRELEVANT)
     return [
         (house.name, label(house.name), house.summary)
         for house, other in same_game
@@ -41,7 +40,7 @@ def ready_rules(rules: AnyRules) -> list[tuple[str, str, str]]:
 
 def settings_of(in_force: RulesInForce) -> dict[str, Setting]:
     """Numbers, switches, choices and formulas, by path. Wording makes no difference to a forecast."""
-    inputs = (one for one in in_force.inputs if one.name not in NO_ARITHMETIC)
+    inputs = (one for one in in_force.inputs if one.name not in IRRELEVANT)
     found = [each for one in inputs for each in _within(one, in_force.settings[one.name])]
     return {one.path: one for one in sorted(found, key=lambda one: "." in one.path)}
 
@@ -93,9 +92,3 @@ def _layer(rules: AnyRules, setting: Setting, text: str) -> dict[str, Any]:
         refusal.text = Message(*parts)
         raise
     return layer
-
-
-def value_in_words(one: Input, value: object) -> str:
-    if one.type == "flag":
-        return "yes" if spelled(value) == "true" else "no"
-    return label(str(value)).lower() if one.type == "choice" else spelled(value)

@@ -28,7 +28,7 @@ def job_routes(
     read_request: Callable[[RequestContext], Request],
     draw: Callable[[RequestContext, Job, Any], Response],
 ) -> list[Route]:
-    """A POST to `page` starts the job."""
+    """The routes that start a job (a POST to `page`), wait for it and stop it."""
 
     def news(context: RequestContext, job: Job) -> Response:
         if not job.finished.wait(PATIENCE):

@@ -9,12 +9,13 @@ from gloam.campaign.verbs.look import ReadLog
 from gloam.campaign.verbs.mend import Amend
 from gloam.campaign.verbs.parsing import read_options
 from gloam.campaign.verbs.party import Add, Rename, Set
-from gloam.campaign.verbs.play import Do, Next, Note, Start
+from gloam.campaign.verbs.play import Do, Next, Note
 from gloam.campaign.view.declarations import ReadChoices, ReadEntry, ReadMoveLabels
 from gloam.campaign.view.standing import ReadStanding
 from gloam.web.changes.routes import action_route
 from gloam.web.context import EVERYONE, RequestContext, route
 from gloam.web.forms import as_text
+from gloam.web.table.routes import start_from
 
 PAGE = 40
 YES_OR_NO = {"true": "yes", "false": "no"}
@@ -54,11 +55,8 @@ def correct(context: RequestContext) -> Response:
 
 def amend(context: RequestContext) -> Amend:
     form = context.form
-    made, who, name = (
-        context.ask(ReadEntry(number := form.number("number") or 0)),
-        form.texts("who"),
-        form.text("name"),
-    )
+    number, who, name = form.number("number") or 0, form.texts("who"), form.text("name")
+    made = context.ask(ReadEntry(number))
     # A value that was left alone keeps its stored spelling.
     edits = tuple(
         edit
@@ -69,14 +67,7 @@ def amend(context: RequestContext) -> Amend:
     whose = made.who[0] if made.who else TABLE
     actions: dict[str, Action] = {
         "do": Do(who, made.move, made.arguments),
-        "start": Start(
-            who,
-            "same_scene" in form,
-            form.text("title"),
-            form.text("date"),
-            form.text("trigger"),
-            made.keys.get("opening", True),
-        ),
+        "start": start_from(form, who, opening=made.keys.get("opening", True)),
         "note": Note(whose, form.text("text")),
         "next": Next(made.move, who),
         "add": Add(name, edits),

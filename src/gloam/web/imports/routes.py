@@ -1,7 +1,6 @@
 """Previewing and importing a party or a table's old log."""
 
 from msgspec import structs
-from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
 from gloam.campaign.request import Confirmation, Done, Request
@@ -30,8 +29,7 @@ MOST_SHOWN = 50  # characters, or remarks, in a preview
 
 
 def uploads_of(context: RequestContext) -> list[Upload]:
-    given = (file for file in context.form.body.getlist("files") if isinstance(file, UploadFile))
-    return [Upload(file.filename, file.file.read()) for file in given if file.filename]
+    return [Upload(name, file.read()) for name, file in context.form.files("files")]
 
 
 def _answers(form: Form, prefix: str) -> dict[str, str]:

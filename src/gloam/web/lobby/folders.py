@@ -9,10 +9,10 @@ from pathlib import Path
 from string import ascii_uppercase
 
 from platformdirs import user_documents_path
-from starlette.datastructures import FormData
 from starlette.requests import Request
 
 from gloam.engine.refusal import Refusal, printable, quoted
+from gloam.web.forms import Form
 from gloam.web.rendering import render
 from gloam.web.server import Server
 
@@ -61,16 +61,16 @@ def _inside(folder: Path) -> list[Path]:
     return sorted(found, key=lambda path: path.name.casefold())
 
 
-def _folder(form: FormData) -> Path:
-    typed = str(form.get("folder", "")).strip().strip('"')  # Explorer's "Copy as path" adds the quotes
+def _folder(form: Form) -> Path:
+    typed = form.text("folder").strip().strip('"')  # Explorer's "Copy as path" adds the quotes
     folder = Path(expanduser(typed))  # noqa: PTH111
     if not (folder.is_absolute() and isdir(folder)):  # noqa: PTH112
         raise Refusal("bad-file", f"There is no folder {quoted(typed)}. Choose one from the list.")
     return folder
 
 
-def browse(server: Server, form: FormData) -> str:
-    here = _folder(form) if form.get("folder") else None
+def browse(server: Server, form: Form) -> str:
+    here = _folder(form) if form.text("folder") else None
     folders = {path: path.name for path in _inside(here)} if here else _places()
     return render(
         "lobby/folders.html",
@@ -81,13 +81,13 @@ def browse(server: Server, form: FormData) -> str:
     )
 
 
-def choose(server: Server, form: FormData) -> None:
+def choose(server: Server, form: Form) -> None:
     if (folder := _folder(form)).resolve().is_relative_to((server.folder / "backups").resolve()):
         raise Refusal("bad-file", "Gloam keeps its first backups there. Choose a folder somewhere else.")
     server.second_folder.choose(folder)
 
 
-def try_again(server: Server, form: FormData) -> None:
+def try_again(server: Server, form: Form) -> None:
     server.second_folder.copy()
     if server.second_folder.trouble:
         raise Refusal("cannot-write", server.second_folder.trouble)

@@ -16,7 +16,7 @@ from gloam.engine.refusal import Refusal, printable
 from gloam.ledger.backups import Backup, list_backups
 from gloam.ledger.folder import Folder
 from gloam.web.club import routes as club
-from gloam.web.context import cookie_name, is_host, server_of
+from gloam.web.context import cookie_name, may_open_lobby, server_of
 from gloam.web.lobby.folders import is_at_this_machine
 from gloam.web.rendering import render
 from gloam.web.rule_sets import rule_sets
@@ -32,7 +32,7 @@ class Listed(Struct, frozen=True):
     name: str = ""
     is_copy: bool = False
     fault: str = ""
-    backup: Backup | None = None  # the latest, of a file that is damaged
+    backup: Backup | None = None  # the latest one, if the file is damaged
 
 
 def _listed(path: Path, folder: Folder) -> Listed:
@@ -51,7 +51,7 @@ def _listed(path: Path, folder: Folder) -> Listed:
 
 
 def copy_dialog(server: Server, path: Path) -> str | None:
-    """What the GM is asked before a copy is played. None if the file is a campaign."""
+    """The dialog that asks the GM before a copy is played, or None if the file is no copy."""
     folder = server.directory.scan()
     if not folder.is_copy(path):
         return None
@@ -70,13 +70,11 @@ def copy_dialog(server: Server, path: Path) -> str | None:
 def front(request: Request) -> Response:
     server, last = server_of(request), request.cookies.get(cookie_name(request, "last"), "")
     if server.club:
-        return club.front(request)
-    if not is_host(request):
-        return (
-            RedirectResponse(f"/at/{last}/", 303)
-            if last.isalnum()
-            else HTMLResponse(render("lobby/join.html"))
-        )
+        return club.front(request, last)
+    if not may_open_lobby(request):
+        if last.isalnum():
+            return RedirectResponse(f"/at/{last}/", 303)
+        return HTMLResponse(render("lobby/join.html"))
     folder = server.directory.scan()
     listed = [_listed(path, folder) for path in server.campaigns() if path.is_file()]
     listed.sort(key=lambda one: (one.is_copy, -one.played))

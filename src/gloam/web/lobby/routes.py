@@ -5,18 +5,18 @@ from functools import partial
 from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from gloam.campaign.actor import Forbidden
 from gloam.campaign.storage.directory import Unauthorized
-from gloam.web.context import is_host, reloaded, server_of, swapped_into
+from gloam.web.context import may_open_lobby, reloaded, server_of, swapped_into
+from gloam.web.forms import Form, read_form
 from gloam.web.lobby import campaigns, folders
 from gloam.web.lobby.listing import copy_dialog, front
 from gloam.web.login import join, log_in
-from gloam.web.network.guard import BODY_BYTES, limited
+from gloam.web.network.guard import BODY_BYTES
 from gloam.web.rendering import render
 from gloam.web.server import Server
 
@@ -24,21 +24,22 @@ CAMPAIGN_BYTES = 1_000_000_000
 
 
 def _hosts_server(request: Request) -> Server:
-    if not is_host(request):
+    """The server, unless this browser may not open its lobby."""
+    if not may_open_lobby(request):
         raise Unauthorized("The campaigns are for the host. Open the link that Gloam gave you as it started.")
     return server_of(request)
 
 
 def _campaign_route(
-    path: str, campaign: Callable[[Server, FormData], Path], most: int = BODY_BYTES, *, opens: bool = True
+    path: str, campaign: Callable[[Server, Form], Path], most: int = BODY_BYTES, *, opens: bool = True
 ) -> Route:
     async def endpoint(request: Request) -> Response:
         server, key = _hosts_server(request), request.headers.get("idempotency-key", "")
-        async with limited(request, most).form(max_files=1) as form, server.lobby_turn:
+        async with read_form(request, most, files=1) as form, server.lobby_lock:
             chosen = server.lobby_receipts.get(key) or await run_in_threadpool(campaign, server, form)
             if key:
                 server.lobby_receipts[key] = chosen
-            page = "workshop" if (path, form.get("rules")) == ("/new", "your-own") else ""
+            page = "workshop" if (path, form.text("rules")) == ("/new", "your-own") else ""
         if not opens:
             return reloaded()
         if dialog := await run_in_threadpool(copy_dialog, server, chosen):
@@ -48,14 +49,14 @@ def _campaign_route(
     return Route(path, endpoint, methods=["POST"])
 
 
-def _folder_route(path: str, work: Callable[[Server, FormData], str | None]) -> Route:
+def _folder_route(path: str, work: Callable[[Server, Form], str | None]) -> Route:
     """`work` may return a dialog. Even looking is a POST, so that no other site's link can cause it."""
 
     async def endpoint(request: Request) -> Response:
         server = _hosts_server(request)
         if not folders.is_at_this_machine(request):
             raise Forbidden("Choose folders on the computer that Gloam runs on.")
-        async with limited(request).form(max_files=0) as form:
+        async with read_form(request, files=0) as form:
             dialog = await run_in_threadpool(work, server, form)
         return swapped_into("#dialog-body", dialog) if dialog else reloaded()
 

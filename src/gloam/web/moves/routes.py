@@ -13,7 +13,7 @@ from gloam.campaign.request import Action, Request
 from gloam.campaign.verbs.mend import Amend, Insert
 from gloam.campaign.verbs.play import Do, Note
 from gloam.campaign.verbs.proposals import Approve, Propose
-from gloam.campaign.view.declarations import ReadChoices, ReadEntry, ReadPrices, ReadProposal
+from gloam.campaign.view.declarations import Choices, ReadChoices, ReadEntry, ReadPrices, ReadProposal
 from gloam.engine.words import label, pick, plainly
 from gloam.web.changes.routes import action_route
 from gloam.web.context import PLAYING, RequestContext, route
@@ -50,7 +50,7 @@ class Draft(Struct, frozen=True):
         return ReadChoices(None if party else self.who, self.number if self.past else None)
 
 
-def _called(one: Input) -> str:
+def _label_of(one: Input) -> str:
     return one.label or label(one.name)
 
 
@@ -69,7 +69,7 @@ def _shares(arguments: Sequence[Input], total: int) -> list[tuple[str, dict[str,
 
 
 def _tag_of(option: Option) -> Input | None:
-    """The optional argument that one row of the list gives for every move."""
+    """The move's optional tag, such as an emotion. The list of moves has one picker for all their tags."""
     return next((one for one in option.arguments if one.shape == "tag" and not one.required), None)
 
 
@@ -81,14 +81,13 @@ def shortcuts(option: Option) -> list[tuple[str, dict[str, object]]]:
     """The usual ways to make a move in one tap: what the button says, and the argument that it gives."""
     if option.usual:
         return [*option.usual]
-    option = structs.replace(
-        option, arguments=[one for one in option.arguments if one is not _tag_of(option)]
-    )
+    tag = _tag_of(option)
+    option = structs.replace(option, arguments=[one for one in option.arguments if one is not tag])
     needed = [one for one in option.arguments if one.required]
     if len(deciding := needed or option.arguments) == 1:
         one = deciding[0]
         if needed and one.type == "flag":
-            return [(f"{_called(one)}: {plainly(truth)}", {one.name: truth}) for truth in (True, False)]
+            return [(f"{_label_of(one)}: {plainly(truth)}", {one.name: truth}) for truth in (True, False)]
         values = _few_values(one) if needed or option.asks or one.type == "number" else ()
         if option.asks and one.default == one.low == 1:
             values = values or (1, 2, 3)
@@ -100,9 +99,9 @@ def shortcuts(option: Option) -> list[tuple[str, dict[str, object]]]:
     found: list[tuple[str, dict[str, object]]] = []
     for one in option.arguments:
         if one.type == "flag" and not one.default:
-            found.append((_called(one), {one.name: True}))
+            found.append((_label_of(one), {one.name: True}))
         elif one.type == "choice":
-            found += [(f"{_called(one)}: {value}", {one.name: value}) for value in _few_values(one)]
+            found += [(f"{_label_of(one)}: {value}", {one.name: value}) for value in _few_values(one)]
         elif all(other.type == "number" and other.default == other.low == 0 for other in option.arguments):
             found.append((f"1 {label(one.name).lower()}", {one.name: 1}))
     return found
@@ -114,17 +113,16 @@ def needs_form(option: Option) -> bool:
 
 def _draft(context: RequestContext) -> Draft:
     form = context.form
-    number = form.number("number") or 0
-    choices = (
-        form.text("note"),
-        "secret" in form,
-        form.texts("show-to"),
-        "prepare" in form,
-        form.text("version"),
-        form.text("day"),
-        form.text("tag"),
+    texts = {name: form.text(name) for name in ("note", "version", "day", "tag")}
+    return Draft(
+        how=form.text("how") or "do",
+        number=form.number("number") or 0,
+        who=form.texts("who"),
+        secret="secret" in form,
+        shown_to=form.texts("show-to"),
+        prepare="prepare" in form,
+        **texts,
     )
-    return Draft(form.text("how") or "do", number, form.texts("who"), *choices)
 
 
 def choose(context: RequestContext) -> Response:
@@ -148,29 +146,24 @@ def choose(context: RequestContext) -> Response:
 
 def _arguments(context: RequestContext, draft: Draft, move: str, given: Mapping[str, object]) -> Response:
     choices = context.ask(draft.choices())
-    option = pick(move, {one.name: one for one in choices.moves}, "move", prefix=False)
+    option = _option(choices, move)
     if option.actor and (own := [name for name in choices.own if name not in draft.who]):
         given, choices = {option.actor: own[0]}, structs.replace(choices, names=own)
     given = {**given, **_tagged(option, draft)}
     is_priced = option.may == "do" and not (context.actor.is_gm or option.actor or option.on_table)
     return context.dialog(
-        "moves/arguments.html",
-        draft=draft,
-        option=option,
-        given=given,
-        choices=choices,
-        is_priced=is_priced,
+        "moves/arguments.html", draft=draft, option=option, given=given, choices=choices, is_priced=is_priced
     )
 
 
-def _option(context: RequestContext, draft: Draft, move: str) -> Option:
-    return pick(move, {one.name: one for one in context.ask(draft.choices()).moves}, "move", prefix=False)
+def _option(choices: Choices, move: str) -> Option:
+    return pick(move, {one.name: one for one in choices.moves}, "move", prefix=False)
 
 
 def price(context: RequestContext) -> Response:
-    """Of the move as its form stands."""
+    """What the move would cost with the arguments now in its form."""
     draft = _draft(context)
-    option = _option(context, draft, context.form.text("pick"))
+    option = _option(context.ask(draft.choices()), context.form.text("pick"))
     [said] = context.ask(ReadPrices(draft.who, ((option.name, context.form.given(option.arguments)),)))
     return HTMLResponse(escape(said))
 
@@ -197,10 +190,9 @@ def make(context: RequestContext) -> Action:
     """The button holds the move, with any arguments of its own. The form's fields may give them instead."""
     form, draft = context.form, _draft(context)
     name, given = form.decoded("move", tuple[str, dict[str, object]])
-    if "fields" in form:
-        given = form.given(_option(context, draft, name).arguments)
-    elif draft.tag:
-        given = _tagged(_option(context, draft, name), draft) | given
+    if "fields" in form or draft.tag:
+        option = _option(context.ask(draft.choices()), name)
+        given = form.given(option.arguments) if "fields" in form else _tagged(option, draft) | given
     move = Do(draft.who, name, given, in_person=True)
     return Approve(draft.number, move, draft.version) if draft.how == "approve" else draft.action_for(move)
 

@@ -8,6 +8,7 @@ import asyncio
 import sys
 from collections.abc import Callable
 from contextvars import ContextVar
+from functools import partial
 from math import inf
 from time import monotonic
 from typing import Literal
@@ -25,11 +26,11 @@ RESPONSE_STEP = 2**16  # a response is sent in pieces, so that a slow reader is 
 MOST_CONNECTIONS = 400  # Windows's select takes 512 sockets
 STREAMS_PER_LINK = 20
 SPARE_FILES = 96  # for campaigns, their journals, and sockets that are accepted but not yet counted
-NEWEST = 16  # so many connections may not have had their turn to be read
+NEWEST = 16  # connections that are never dropped for room, as they may be unread
 
 
-def most_connections(wanted: int = MOST_CONNECTIONS) -> int:
-    """What the limit on open files allows. A connection may hold a file open beside its socket."""
+def _most_connections(wanted: int) -> int:
+    """As many as the limit on open files allows. A connection may hold a file open beside its socket."""
     if sys.platform == "win32":
         return MOST_CONNECTIONS
     import resource
@@ -49,14 +50,17 @@ class Connection:
     def waiting_since(self) -> float:
         return min(self.waits.values(), default=inf)
 
+    def is_stalled(self, since: float) -> bool:
+        return self.waiting_since() < since and ("reading" in self.waits or not self.is_idle())
+
 
 # Set while a connection's bytes are parsed, so the task that answers them inherits it.
 _current: ContextVar[Connection] = ContextVar("connection")
 
 
 class Connections:
-    def __init__(self, wanted: int = MOST_CONNECTIONS) -> None:
-        self.most = most_connections(wanted)
+    def __init__(self, wanted: int) -> None:
+        self.most = _most_connections(wanted)
         self._open: list[Connection] = []
 
     def add(self, connection: Connection) -> None:
@@ -80,10 +84,7 @@ class Connections:
     async def keep_dropping_stalled(self) -> None:
         while True:
             await asyncio.sleep(0.5)
-            overdue = monotonic() - WAIT_SECONDS
-            for connection in [one for one in self._open if one.waiting_since() < overdue]:
-                if "reading" in connection.waits or not connection.is_idle():
-                    self._drop(connection)
+            self.drop_where(partial(Connection.is_stalled, since=monotonic() - WAIT_SECONDS))
 
     def drop_where(self, test: Callable[[Connection], object]) -> None:
         for connection in list(filter(test, self._open)):
@@ -94,7 +95,7 @@ class Connections:
         self.drop_where(lambda one: one.transport.get_extra_info("sockname")[0] == address)
 
     def _least_needed(self) -> Connection:
-        """The one waited for longest, or else the oldest that is no event stream."""
+        """The connection that has stalled for longest, or else the oldest that is no event stream."""
         older = [one for one in self._open[:-NEWEST] if one.waits or not one.stream]
         return min(older or self._open, key=Connection.waiting_since)
 
@@ -103,7 +104,7 @@ class Connections:
         connection.transport.abort()  # `close` would wait for the client to read
 
     def protocol(self) -> type[asyncio.Protocol]:
-        """For uvicorn's `http` setting. The application must be wrapped in `Watched`."""
+        """For uvicorn's `http` setting. The application must be run through `watched`."""
         connections = self
 
         class WatchedProtocol(H11Protocol):
@@ -138,21 +139,18 @@ class Connections:
         return WatchedProtocol
 
 
-class Watched:
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        connection = _current.get()
-        connection.requests += 1
-        connection.waits.pop("header", None)
-        try:
-            await self.app(scope, _watch_body(connection, receive), _watch_response(connection, send))
-        finally:
-            connection.requests -= 1
-            if not connection.requests:
-                connection.stream = ""
-                connection.waits["header"] = monotonic()
+async def watched(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    """Runs one request, and notes on its connection whenever it waits for the client."""
+    connection = _current.get()
+    connection.requests += 1
+    connection.waits.pop("header", None)
+    try:
+        await app(scope, _watch_body(connection, receive), _watch_response(connection, send))
+    finally:
+        connection.requests -= 1
+        if not connection.requests:
+            connection.stream = ""
+            connection.waits["header"] = monotonic()
 
 
 def _watch_body(connection: Connection, receive: Receive) -> Receive:

@@ -29,7 +29,7 @@ class Rate:
         self._lock = Lock()
 
     def check(self, key: str) -> float:
-        """When the bucket would be full again after one more, unless that is too many."""
+        """Refuses if the bucket is empty. Otherwise returns when it would be full after one more use."""
         now = time.monotonic()
         full_at = max(now, self._full_at.get(key, now)) + 1 / self._a_second
         if (wait := full_at - now - self._burst / self._a_second) > 0:

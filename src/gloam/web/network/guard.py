@@ -32,7 +32,7 @@ PREFLIGHT = {
 }
 
 
-def _is_open(path: str) -> bool:
+def _allows_any_origin(path: str) -> bool:
     return path.startswith("/api/") and path.rstrip("/") != NEW_CAMPAIGN
 
 
@@ -67,7 +67,9 @@ class Guard:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                for name, value in (HEADERS | ANY_ORIGIN if _is_open(scope["path"]) else HEADERS).items():
+                for name, value in (
+                    HEADERS | ANY_ORIGIN if _allows_any_origin(scope["path"]) else HEADERS
+                ).items():
                     headers.setdefault(name, value)
                 headers["Cache-Control"] = "no-cache" if scope["path"].startswith("/static/") else "no-store"
             await send(message)
@@ -81,7 +83,7 @@ class Guard:
                 "Gloam does not answer to that name. The GM gives it a public address on the Players page.",
                 421,
             )
-        if _is_open(scope["path"]):
+        if _allows_any_origin(scope["path"]):
             return Response(status_code=204, headers=PREFLIGHT) if scope["method"] == "OPTIONS" else None
         by_program = scope["path"].startswith("/api/") and "origin" not in headers
         if not (scope["method"] in ("GET", "HEAD") or by_program or self._from_here(headers)):

@@ -16,7 +16,13 @@ from starlette.types import ASGIApp
 
 from gloam.engine.refusal import Refusal, quoted
 from gloam.web.network.addresses import DEFAULT_PORT, LOOPBACK, network_addresses, url_of
-from gloam.web.network.connections import IDLE_SECONDS, MOST_CONNECTIONS, RESPONSE_STEP, Connections, Watched
+from gloam.web.network.connections import (
+    IDLE_SECONDS,
+    MOST_CONNECTIONS,
+    RESPONSE_STEP,
+    Connections,
+    watched,
+)
 
 SPARE_PORTS = 20
 ACCEPTED_AT_ONCE = 4
@@ -92,7 +98,7 @@ def _bind(host: str, ports: range, *, held: bool = False) -> socket.socket:
 
 
 class Listener:
-    """It holds its port from the moment it is made, so its address can be announced before `serve`."""
+    """Holds its port from the moment it is made, so that its address can be announced before `serve`."""
 
     def __init__(
         self, host: str, port: int | None, public_url: str | None, connections: int = MOST_CONNECTIONS
@@ -116,6 +122,7 @@ class Listener:
         config = uvicorn.Config(
             "",  # `serve` gives the application
             http=self.connections.protocol(),
+            interface="asgi3",
             ws="none",
             log_config=None,
             log_level="error",
@@ -189,7 +196,7 @@ class Listener:
 
     async def serve(self, app: ASGIApp, *, phones: bool = False) -> None:
         """Stands in for uvicorn's own `serve`, which cannot add a socket later, and waits for streams."""
-        self._uvicorn.config.app, self.phones_may_join = Watched(app), phones
+        self._uvicorn.config.app, self.phones_may_join = partial(watched, app), phones
         self._uvicorn.config.load()
         with self._uvicorn.capture_signals():
             if phones:

@@ -40,7 +40,7 @@ def _urls(context: RequestContext) -> list[str]:
     return [context.url] if context.server.club else context.server.listener.shared_urls()
 
 
-def _own_server(context: RequestContext) -> Listener:
+def _listener(context: RequestContext) -> Listener:
     if context.server.club:
         raise Forbidden("Only whoever runs this server can change how it is reached.")
     return context.server.listener
@@ -71,11 +71,8 @@ def _qr(text: str) -> Markup:
 
 def _codes(context: RequestContext, guests: list[Guest], tokens: list[str], left_out: int = 0) -> Response:
     urls = _urls(context)
-    url = (
-        context.form.text("url")
-        if context.form.text("url") in urls
-        else next(iter(urls), context.server.listener.url)
-    )
+    if (url := context.form.text("url")) not in urls:
+        url = next(iter(urls), context.server.listener.url)
     links = [link(url, token) for token in tokens]
     return context.dialog(
         "players/codes.html",
@@ -110,10 +107,8 @@ def invite_person(context: RequestContext) -> Response:
     person, names = context.form.text("person").strip(), context.form.texts("who")
     if not person:
         raise Misuse("Give the person's name.")
-    return _invite(
-        context,
-        [Guest("gm", person=person) if "gm" in context.form else context.ask(FindGuest(names, person))],
-    )
+    guest = Guest("gm", person=person) if "gm" in context.form else context.ask(FindGuest(names, person))
+    return _invite(context, [guest])
 
 
 def own_link(context: RequestContext) -> Response:
@@ -121,9 +116,8 @@ def own_link(context: RequestContext) -> Response:
 
 
 def name_dialog(context: RequestContext) -> Response:
-    return context.dialog(
-        "players/name.html", id=context.form.number("id"), person=context.form.text("person")
-    )
+    form = context.form
+    return context.dialog("players/name.html", id=form.number("id"), person=form.text("person"))
 
 
 def _other_gms(context: RequestContext) -> list[Listed]:
@@ -143,7 +137,7 @@ def name_link(context: RequestContext) -> Response:
 
 def set_public_url(context: RequestContext) -> Response:
     """A tunnel prints its address with the scheme, but people often copy only the name."""
-    listener, given = _own_server(context), context.form.text("url").strip()
+    listener, given = _listener(context), context.form.text("url").strip()
     url = given and checked_url(given if "://" in given else f"https://{given}", "The public address")
     listener.public_url = url or None
     context.server.preferences.change(public_url=url)
@@ -151,21 +145,21 @@ def set_public_url(context: RequestContext) -> Response:
 
 
 def let_phones_join(context: RequestContext) -> Response:
-    from_thread.run(_own_server(context).open_to_network)
+    from_thread.run(_listener(context).open_to_network)
     if context.server.is_app:
         context.server.preferences.change(phones=True)
     return invite(context)
 
 
 def keep_phones_out(context: RequestContext) -> Response:
-    from_thread.run(_own_server(context).close_to_network)
+    from_thread.run(_listener(context).close_to_network)
     if context.server.is_app:
         context.server.preferences.change(phones=False)
     return reloaded()
 
 
 def phone_help(context: RequestContext) -> Response:
-    listener = _own_server(context)
+    listener = _listener(context)
     return context.dialog(
         "players/phone-help.html",
         guest=context.form.text("guest"),

@@ -17,8 +17,10 @@
   const whole = "whole" in stream.dataset ? "whole" : "";
   let source, timer;
   let [heard, polling, seen] = [false, false, ""];
+  let { drawn = "" } = stream.dataset; // while the table is as the page came with it, the stream need not send it
 
   async function draw(text, changed) {
+    drawn = "";
     await pointerReleased();
     byId("offline").hidden = true;
     if (text) await htmx.swap({ text, sourceElement: stream, target: stream, swap: "none" });
@@ -53,7 +55,7 @@
   // A proxy that buffers holds back the end of what was sent, so parts wait for the word that follows them.
   function listen() {
     hangUp();
-    let parts = "";
+    let [parts, claimed] = ["", drawn];
     const expectWithin = (ms) => {
       clearTimeout(timer);
       timer = setTimeout(() => rest(REST_MS.silent), ms);
@@ -61,7 +63,8 @@
     const hear = (type, data) => {
       if (type === "revoked") return shutOut();
       if (!type) return void (parts += data);
-      [heard, seen] = [true, ""];
+      if (claimed !== drawn) return listen(); // polling has drawn another table meanwhile
+      [heard, seen, claimed] = [true, "", ""];
       expectWithin(SILENCE_MS);
       draw(parts, type === "changed");
       parts = "";
@@ -69,7 +72,7 @@
     expectWithin(FIRST_WORD_MS);
     const { signal } = source = new AbortController();
     const cut = () => signal.aborted || rest(REST_MS.cut);
-    readEvents(`live?${whole}`, signal, hear).then(cut, cut);
+    readEvents(`live?${whole}&drawn=${drawn}`, signal, hear).then(cut, cut);
   }
 
   async function poll() {

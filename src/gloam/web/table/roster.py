@@ -6,14 +6,14 @@ from markupsafe import Markup
 
 from gloam.campaign.view.table import Seen
 from gloam.engine.words import label
-from gloam.web.rendering import anchor, part
+from gloam.web.rendering import part
 
 Columns = tuple[tuple[str, str], ...]
-"""Each one's key and heading. A counter's key is its field after a dot."""
+"""The key and heading of each column. A counter's key is its field after a dot."""
 
 
 def columns_of(party: Sequence[Seen]) -> Columns:
-    """Only those in which someone has a value that this screen may see."""
+    """The columns in which someone has a value that this screen may see."""
     cards = [one.card for one in party]
     counters = {
         f".{field}": card.labels.get(field) or label(field)
@@ -31,8 +31,7 @@ def columns_of(party: Sequence[Seen]) -> Columns:
     return tuple((key, title) for key, title in (columns | counters).items() if title)
 
 
-def row_of(seen: Seen, columns: Columns) -> tuple[str, Markup]:
-    """Its id and its HTML."""
+def row_of(seen: Seen, html_id: str, columns: Columns) -> Markup:
     card, stages = seen.card, [stage.name for stage in seen.stages]
     values = {
         "player": card.player,
@@ -41,4 +40,4 @@ def row_of(seen: Seen, columns: Columns) -> tuple[str, Markup]:
         "score": card.meter.value if card.meter else "",
     }
     cells = [(key, values.get(key, card.counters.get(key[1:], ""))) for key, _ in columns[1:]]
-    return (name := f"row-{anchor(card.name)}"), part("table/roster", "row", seen, name, cells)
+    return part("table/roster", "row", seen, html_id, cells)

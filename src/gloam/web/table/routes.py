@@ -2,15 +2,16 @@
 
 from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
+from hashlib import sha256
 
 from anyio import to_thread
+from markupsafe import Markup
 from msgspec import json
 from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from gloam.campaign.access.tokens import hashed
 from gloam.campaign.names import TABLE
 from gloam.campaign.verbs.look import ListRules
 from gloam.campaign.verbs.party import Set
@@ -23,7 +24,7 @@ from gloam.engine.refusal import Refusal
 from gloam.ledger.errors import FileError
 from gloam.web.changes.routes import action_route, session_dialog
 from gloam.web.context import EVERYONE, RequestContext, logged_in, route, server_of
-from gloam.web.forms import as_edits
+from gloam.web.forms import Form, as_edits
 from gloam.web.live import BEAT_SECONDS
 from gloam.web.rendering import part
 from gloam.web.table.view import corner, table_parts
@@ -33,7 +34,12 @@ MOST_HINTS = 30
 
 def page(context: RequestContext, template: str = "table/page.html") -> Response:
     table = context.ask(ReadTable())
-    return context.page(template, parts=table_parts(table), real_dice=table.real_dice)
+    shown = {"parts": table_parts(table), "real_dice": table.real_dice, "drawn": _fingerprint(table)}
+    return context.page(template, header=table.header, **shown)
+
+
+def _fingerprint(value: object) -> str:
+    return sha256(json.encode(value)).hexdigest()[:16]
 
 
 def card(context: RequestContext) -> Response:
@@ -42,13 +48,16 @@ def card(context: RequestContext) -> Response:
 
 
 async def live(request: Request) -> Response:
-    """Whole state on connecting, then the parts that change. Other pages redraw themselves on `changed`."""
+    """Streams the parts of the table that differ from what the page has. Other pages redraw on `changed`."""
     token, link = await logged_in(request)
     actor, watched = await server_of(request).admit_stream(link, token)
     whole = "whole" in request.query_params
 
+    def first_parts(table: Table, drawn: str | None) -> dict[str, Markup]:
+        return _first_parts(table, whole=whole and not (drawn and drawn == _fingerprint(table)))
+
     async def events() -> AsyncIterator[ServerSentEvent | bytes]:
-        shown: Table | None = None
+        shown, drawn = None, request.query_params.get("drawn")
         async with aclosing(watched.follow(token)) as tables:
             async for table in tables:
                 if table is None:
@@ -56,18 +65,17 @@ async def live(request: Request) -> Response:
                     return
                 if isinstance(table, FileError):
                     message = watched.explained(table, is_gm=actor.is_gm).text
-                    yield ServerSentEvent(_partial("fault", part("table/status", "fault", message)))
+                    yield ServerSentEvent(_partials({"fault": part("table/status", "fault", message)}))
                     yield _beat()
-                    shown = None
+                    shown = drawn = None
                     continue
-                parts = table_parts(table, shown) if whole and shown else {}
-                if shown is None:
-                    if whole:
-                        parts = await to_thread.run_sync(table_parts, table, limiter=watched.own_threads)
-                    parts["fault"] = part("table/status", "fault")
+                if shown:
+                    parts = table_parts(table, shown) if whole else {}
+                else:
+                    parts = await to_thread.run_sync(first_parts, table, drawn, limiter=watched.own_threads)
                 if actor.is_gm or shown is None or table.header != shown.header:
                     parts["corner"] = corner(table.header, watched.trouble)
-                due = [ServerSentEvent("".join(_partial(*one) for one in parts.items()))] if parts else []
+                due = [ServerSentEvent(_partials(parts))] if parts else []
                 # A player is not even told that something hidden has happened.
                 if actor.is_gm or table != shown:
                     due.append(ServerSentEvent("", event="changed"))
@@ -78,33 +86,41 @@ async def live(request: Request) -> Response:
     return EventSourceResponse(events(), ping=BEAT_SECONDS, ping_message_factory=_beat)
 
 
+def _first_parts(table: Table, *, whole: bool) -> dict[str, Markup]:
+    return (table_parts(table) if whole else {}) | {"fault": part("table/status", "fault")}
+
+
 def _beat() -> ServerSentEvent:
     return ServerSentEvent("", event="beat")
 
 
 def news(context: RequestContext) -> Response:
-    """What the stream sends on connecting, for a page that polls. Nothing if the page has `seen` it."""
-    is_gm, trouble = context.actor.is_gm, context.table.trouble
-    # Links and backups change without an entry. A player's mark tells of nothing that is hidden.
-    unlisted = (context.table.path.stat().st_mtime_ns, trouble) if is_gm else None
+    """Sends a page that polls what the stream would send first, unless the page has `seen` it."""
+    trouble = context.table.trouble
+    # Links and backups change without an entry. A player's fingerprint tells of nothing that is hidden.
+    unlisted = (context.table.path.stat().st_mtime_ns, trouble) if context.actor.is_gm else None
     table = context.ask(ReadTable())
-    mark = hashed(json.encode((table, unlisted)).decode())[:16]
-    if mark == context.form.text("seen"):
-        return Response(status_code=204, headers={"Gloam-Seen": mark})
-    parts = (table_parts(table) if "whole" in context.form else {}) | {"fault": part("table/status", "fault")}
-    parts["corner"] = corner(table.header, trouble)
-    return HTMLResponse("".join(_partial(*one) for one in parts.items()), headers={"Gloam-Seen": mark})
+    headers = {"Gloam-Seen": _fingerprint((table, unlisted))}
+    if headers["Gloam-Seen"] == context.form.text("seen"):
+        return Response(status_code=204, headers=headers)
+    parts = _first_parts(table, whole="whole" in context.form) | {"corner": corner(table.header, trouble)}
+    return HTMLResponse(_partials(parts), headers=headers)
 
 
-def _partial(name: str, html: str) -> str:
-    lines = " ".join(str(html).split("\n"))
-    return f'<hx-partial hx-target="#{name}" hx-swap="outerMorph">{lines.strip()}</hx-partial>'
+def _partials(parts: dict[str, Markup]) -> str:
+    """One line of HTML that has htmx put each part in the place of the element with its id."""
+    wrapped = '<hx-partial hx-target="#{}" hx-swap="outerMorph">{}</hx-partial>'
+    return "".join(wrapped.format(name, html.strip()) for name, html in parts.items()).replace("\n", " ")
+
+
+def start_from(form: Form, absent: tuple[str, ...], *, opening: bool = True) -> Start:
+    title, date, trigger = map(form.text, ("title", "date", "trigger"))
+    return Start(absent, "same_scene" in form, title, date, trigger, opening)
 
 
 def start(context: RequestContext) -> Start:
     form = context.form
-    absent = tuple(name for name in form.texts("party") if name not in form.texts("present"))
-    return Start(absent, "same_scene" in form, form.text("title"), form.text("date"), form.text("trigger"))
+    return start_from(form, tuple(name for name in form.texts("party") if name not in form.texts("present")))
 
 
 def end(context: RequestContext) -> End:

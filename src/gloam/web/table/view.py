@@ -1,9 +1,10 @@
 """The table's HTML, in parts, so that only what changed is drawn and sent."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from typing import Any
 
 from markupsafe import Markup
-from msgspec import Raw, json
+from msgspec import json
 
 from gloam.campaign.replies import Told
 from gloam.campaign.view.header import Header
@@ -11,25 +12,48 @@ from gloam.campaign.view.table import MOST_CARDS, Seen, Table
 from gloam.web.rendering import anchor, part
 from gloam.web.table.roster import Columns, columns_of, row_of
 
+CACHE_BYTES = 4_000_000
+# Fields of a `Table`, each with the template that has a macro of that name.
+PARTS = {
+    "status": "table/status",
+    "retired": "table/party",
+    "proposals": "table/rail",
+    "waiting": "table/rail",
+}
+
+
+class _Cache:
+    """HTML by the JSON of what it shows. Most screens show most cards and entries alike."""
+
+    def __init__(self) -> None:
+        self._drawn: dict[tuple[object, bytes], Markup] = {}
+        self._size = 0
+
+    def __call__(self, draw: Callable[..., Markup], *values: Any) -> Markup:
+        if (html := self._drawn.get(key := (draw, json.encode(values)))) is None:
+            if self._size > CACHE_BYTES:
+                self._drawn, self._size = {}, 0
+            self._drawn[key] = html = draw(*values)
+            self._size += len(key[1]) + len(html)
+        return html
+
+
+_cached = _Cache()
+
 
 def table_parts(table: Table, old: Table | None = None) -> dict[str, Markup]:
     """HTML under the id of its outermost element, for a screen that shows `old`."""
     parts = _party_parts(table, old)
     if old is None or table.latest != old.latest:
-        parts["latest"] = _latest(json.encode(table.latest))
-    for name, file in (
-        ("status", "status"),
-        ("retired", "party"),
-        ("proposals", "rail"),
-        ("waiting", "rail"),
-    ):
+        parts["latest"] = _cached(_latest, table.latest)
+    for name, file in PARTS.items():
         if old is None or getattr(table, name) != getattr(old, name) or table.real_dice != old.real_dice:
-            parts[name] = part(f"table/{file}", name, table)
+            parts[name] = _cached(part, file, name, getattr(table, name), table.role, table.real_dice)
     return parts
 
 
 def corner(header: Header, trouble: str) -> Markup:
-    return _corner(json.encode(header), trouble)
+    return _cached(part, "table/status", "corner", header, trouble)
 
 
 def _party_parts(table: Table, old: Table | None) -> dict[str, Markup]:
@@ -39,8 +63,8 @@ def _party_parts(table: Table, old: Table | None) -> dict[str, Markup]:
 
     def drawn(one: Seen) -> tuple[str, Markup]:
         if columns and not one.card.mine:
-            return _row(json.encode(one), columns)
-        return anchor(one.card.name), _card(json.encode(one))
+            return (name := f"row-{anchor(one.card.name)}"), _cached(row_of, one, name, columns)
+        return anchor(one.card.name), _cached(part, "table/party", "card", one)
 
     if old and (_places(old), _columns(old)) == (_places(table), columns):
         return dict(drawn(one) for one, was in zip(table.party, old.party, strict=True) if one != was)
@@ -52,7 +76,7 @@ def _party_parts(table: Table, old: Table | None) -> dict[str, Markup]:
 
 
 def _columns(table: Table) -> Columns:
-    """None for a party that is drawn as cards."""
+    """The roster's columns. A party that is drawn as cards has none."""
     others = [one for one in table.party if not one.card.mine]
     return columns_of(others) if others and len(table.party) > MOST_CARDS else ()
 
@@ -61,27 +85,5 @@ def _places(table: Table) -> list[tuple[str, bool]]:
     return [(one.card.name, one.card.mine) for one in table.party]
 
 
-# Most screens show most cards and entries alike.
-@lru_cache(maxsize=1024)
-def _card(encoded: bytes) -> Markup:
-    return part("table/party", "card", json.decode(encoded, type=Seen))
-
-
-@lru_cache(maxsize=1024)
-def _row(encoded: bytes, columns: Columns) -> tuple[str, Markup]:
-    return row_of(json.decode(encoded, type=Seen), columns)
-
-
-@lru_cache(maxsize=32)
-def _corner(encoded: bytes, trouble: str) -> Markup:
-    return part("table/status", "corner", json.decode(encoded, type=Header), trouble)
-
-
-@lru_cache(maxsize=32)
-def _latest(encoded: bytes) -> Markup:
-    return part("table/rail", "latest", [_entry(bytes(one)) for one in json.decode(encoded, type=list[Raw])])
-
-
-@lru_cache(maxsize=128)
-def _entry(encoded: bytes) -> Markup:
-    return part("table/rail", "brief", json.decode(encoded, type=Told))
+def _latest(entries: list[Told]) -> Markup:
+    return part("table/rail", "latest", [_cached(part, "table/rail", "brief", one) for one in entries])

@@ -17,7 +17,7 @@ from gloam.web.tabletops import installing
 from gloam.web.tabletops.roll20 import chat_line
 
 
-def door(request: Request) -> Response:
+def panel_frame(request: Request) -> Response:
     framable = POLICY.removesuffix("; frame-ancestors 'none'")
     headers = {"Content-Security-Policy": framable, "Cross-Origin-Resource-Policy": "cross-origin"}
     return HTMLResponse(render("tabletops/door.html"), headers=headers)
@@ -42,7 +42,7 @@ def own_panel(context: RequestContext) -> Response:
 
 
 def new_overlay(context: RequestContext) -> Response:
-    """It gets a viewer's link of its own, since OBS keeps it in plain sight."""
+    """An overlay gets a viewer's link of its own, since OBS keeps it in plain sight."""
     (token,) = context.update(make_links, (Guest("viewer", person="Overlay"),))
     return context.dialog("tabletops/address.html", page="overlay", url=context.url, token=token)
 
@@ -50,7 +50,7 @@ def new_overlay(context: RequestContext) -> Response:
 ROUTES = [
     route("own-panel", own_panel, method="POST"),
     route("new-overlay", new_overlay, method="POST"),
-    Route("/panel", door),
+    Route("/panel", panel_frame),
     route("panel", partial(table.page, template="tabletops/panel.html"), roles=EVERYONE),
     Route("/overlay", overlay),
     route("overlay", overlay_parts, roles=EVERYONE),
