@@ -13,7 +13,7 @@ PACKAGES = {"chromium": "chromium-headless-shell", "firefox": "firefox-esr"}
 FIREFOX_PREFERENCES = {
     # Playwright's taps do not reach a frame that Firefox runs in a process of its own.
     "fission.webContentIsolationStrategy": 0,
-    "ui.prefersReducedMotion": 1,
+    # The rest only saves processor time: fewer frames and processes, and no records of the visit.
     "layout.frame_rate": 30,
     "ui.caretBlinkTime": 0,
     "dom.ipc.processPrelaunch.enabled": False,
