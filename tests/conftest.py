@@ -2,7 +2,7 @@ import gc
 import os
 import sys
 from contextlib import ExitStack, nullcontext
-from itertools import count, groupby
+from itertools import count
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -15,12 +15,13 @@ from tests.support import ROOT, new_game, run_gloam
 pytest_plugins = ["tests.browsers"]
 
 WINDOWS = ROOT / "tests/windows"
+# A test that uses one of these fixtures gets its mark.
 MARKS = {
     "playwright": "browser",
     "program": "build",
     "repository": "build",
     "installed_plugin": "build",
-}  # under their fixtures
+}
 
 
 @pytest.fixture
@@ -79,7 +80,6 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` reads the marks
 def pytest_collection_modifyitems(config, items):
-    """A test is marked by the fixtures that it uses."""
     kept, left_out = [], []
     for item in items:
         marks = [mark for fixture, mark in MARKS.items() if fixture in item.fixturenames]
@@ -87,22 +87,8 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(mark)
         needs_wine = WINDOWS in item.path.parents and not config.getoption("--windows")
         (left_out if needs_wine or (marks and config.getoption("--quick")) else kept).append(item)
-    if config.getoption("--quick"):
-        spare = _beyond_sample(kept)
-        kept, left_out = [item for item in kept if item not in spare], [*left_out, *spare]
     config.hook.pytest_deselected(items=left_out)
     items[:] = kept
-
-
-def _beyond_sample(items):
-    """The cases of `sampled` tests that are not among their evenly spread few."""
-    spare = set()
-    for _, same_test in groupby(items, lambda item: item.nodeid.partition("[")[0]):
-        cases = list(same_test)
-        if mark := cases[0].get_closest_marker("sampled"):
-            (wanted,) = mark.args
-            spare |= {*cases} - {cases[at * len(cases) // wanted] for at in range(wanted)}
-    return spare
 
 
 def pytest_collection_finish():

@@ -8,6 +8,7 @@ from playwright.sync_api import Error, expect
 
 LAPTOP, PHONE = {"width": 1366, "height": 800}, {"width": 360, "height": 740}
 HUMAN_PRESS = 100  # milliseconds from down to up
+MOST_PAGES_FOR_A_TAP = 5
 LEFT_THE_PAGE = ("context was destroyed", "destroyed before query")  # in Chromium, and in Firefox
 SERIOUS_VIOLATIONS = """async () => {
     const { violations } = await axe.run({ resultTypes: ["violations"] });
@@ -67,13 +68,17 @@ class Screen:
         self.settle()
 
     def settle(self):
-        """Waits until requests are answered, and this screen's own change is drawn."""
-        while True:
+        """Waits until requests are answered, and this screen's own change is drawn.
+
+        An answer may load another page, and then the wait goes on there.
+        """
+        for _ in range(MOST_PAGES_FOR_A_TAP):
             try:
                 return self.page.evaluate("() => settled()")
             except Error as error:
                 if not any(sign in error.message for sign in LEFT_THE_PAGE):
                     raise
+        raise AssertionError(f"{self.page.url} keeps loading other pages")
 
     def press(self, name):
         """As `tap`, by keyboard."""

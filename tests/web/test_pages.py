@@ -150,7 +150,7 @@ def test_an_undo_aimed_at_a_stale_view_is_refused(game, serve, screen):
 
 def test_a_phone_catches_up_after_sleep_and_a_restart_until_it_is_revoked(game, serve, screen, gloam):
     server = serve(game)
-    phone = screen(server.link(server.token("Kira")), PHONE)
+    phone, awake = screen(server.link(server.token("Kira")), PHONE), screen(server.link())
     score = phone.card("Kira").locator(".score b")
     gloam("set", "Kira", "morality=51")
     expect(score).to_have_text("51")
@@ -161,7 +161,7 @@ def test_a_phone_catches_up_after_sleep_and_a_restart_until_it_is_revoked(game, 
     }"""
     phone.page.evaluate(set_hidden, True)
     game("set Kira morality=52")
-    phone.page.wait_for_timeout(500)
+    expect(awake.card("Kira").locator(".score b")).to_have_text("52")
     expect(score).to_have_text("51")
     phone.page.evaluate(set_hidden, False)
     expect(score).to_have_text("52")
