@@ -1,10 +1,12 @@
 """The worked cases, played through the installed command."""
 
 import json
+import shutil
+from functools import cache
 
 import pytest
 
-from tests.support import ROOT, check_expectation
+from tests.support import ROOT, check_expectation, run_gloam
 
 
 def cases():
@@ -20,10 +22,23 @@ def command_of(line):
     return "show" if line.startswith("expect ") else line
 
 
+@pytest.fixture(scope="module")
+def made_by(tmp_path_factory):
+    """The file that a `new` command makes. Most cases begin with the same few."""
+
+    @cache
+    def make(line):
+        folder = tmp_path_factory.mktemp("new")
+        assert run_gloam(folder, *line.split()).returncode == 0
+        return next(folder.glob("*.gloam"))
+
+    return make
+
+
 @pytest.mark.parametrize("lines", list(cases()))
-def test_case(gloam, lines):
+def test_case(gloam, made_by, tmp_path, lines):
     first, *lines = lines
-    assert gloam(*first.split()).returncode == 0
+    shutil.copy(made_by(first), tmp_path)
     done = gloam("run", "-", "--json", "--keep-going", input="\n".join([*map(command_of, lines), "verify"]))
     *replies, verdict = map(json.loads, done.stdout.splitlines())
     latest = {}

@@ -1,6 +1,6 @@
 """Gloam keeps the light and dark side of a tabletop campaign."""
 
-TYPE_CHECKING = False  # `typing` is loaded later, once `main` has quietened the garbage collector
+TYPE_CHECKING = False  # `typing` is loaded later, once `main` has made the garbage collector run less often
 if TYPE_CHECKING:
     from gloam.campaign.library import Answer, Campaign, Log, Moves, Refusal, Reply, Standing
 

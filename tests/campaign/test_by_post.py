@@ -4,6 +4,7 @@ from gloam import Campaign
 from gloam.campaign.actor import AUDIENCE, Actor
 from gloam.campaign.request import Confirmation
 from gloam.campaign.verbs.parsing import parse
+from gloam.web.moves.routes import Draft
 from tests.support import warned
 
 ANA = Actor("player", "Ana's player", frozenset({1}))
@@ -153,3 +154,10 @@ def test_nothing_speaks_of_game_sessions(game):
     game("retire Ben")
     assert "left in month 3" in game("story Ben")["summary"]
     assert game.campaign.show().when() == "month 3 · scene 1"
+
+
+@pytest.mark.parametrize(("how", "boxes"), [("do", []), ("amend", ["mid_month"]), ("approve", ["mid_month"])])
+def test_a_form_has_the_mid_month_box_only_where_the_question_does_not_follow(game, how, boxes):
+    choices = game.service.ask(Draft(how, 6, ("Ana",)).choices())
+    (atone,) = (move for move in choices.moves if move.name == "begin-atonement")
+    assert [one.name for one in atone.arguments] == boxes

@@ -162,3 +162,10 @@ def test_whether_a_move_waits_for_the_roll_does_not_tell_of_a_secret_trigger(new
         game.play("do Kira assault amount=5\nend")
         errors.append(game.refused(f"do Kira use-force light=1 {option}", KIRA))
     assert errors[0] == errors[1] and "Make it first" in errors[0]["message"]
+
+
+def test_a_fall_by_a_player_s_roll_is_announced_once_its_end_is_out_of_the_latest_entries(game):
+    game.play("note table wait\n" * 6 + "answer Kira roll --roll 1")
+    assert [event.headline for event in game.service.ask(ReadHeader()).events] == ["Kira falls"]
+    game.play("note table wait\n" * 6 + "set Kira morality=90 side=light\nundo")
+    assert game.service.ask(ReadHeader()).events == []

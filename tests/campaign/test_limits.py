@@ -2,6 +2,7 @@
 
 import pytest
 
+from gloam import Refusal
 from gloam.engine import limits
 from gloam.rules.house import find_rules
 
@@ -31,8 +32,11 @@ def test_the_refusal_names_the_limit(new, rules, line, named):
 def test_a_campaign_holds_its_stated_number_of_characters(new):
     game = new()
     game.campaign.run("\n".join(f"add Hero{number}" for number in range(limits.CHARACTERS)))
-    assert game.refused("add Another")["code"] == "limit"
-    assert len(game("start")["dice"]) == limits.CHARACTERS + 2
+    before = game.state()
+    with pytest.raises(Refusal) as caught:
+        game("add Another")
+    assert (caught.value.code, caught.value.revision, game.state()) == ("limit", limits.CHARACTERS, before)
+    assert len(game.campaign.change("start").dice) == limits.CHARACTERS + 2
 
 
 def test_a_script_over_the_size_limit_is_not_read(new, gloam, tmp_path):

@@ -6,14 +6,16 @@ import shutil
 from contextlib import ExitStack, suppress
 from random import Random
 
+import msgspec
 import pytest
 
 from gloam import Refusal
 from gloam.campaign.actor import AUDIENCE, Actor
 from gloam.campaign.service import CampaignService
+from gloam.campaign.verbs.look import ReadLog
 from gloam.ledger.hiding import mark_hidden
 from tests.effort import effort
-from tests.support import ROOT, Game
+from tests.support import ROOT, Game, new_game, run_gloam
 
 # Gloam 1.0.0 played spy.txt to make spy.gloam, and wrote the two exports.
 OLD = ROOT / "tests/fixtures/once-npc"
@@ -28,25 +30,32 @@ def opened(tmp_path):
         yield lambda name: Game(stack.enter_context(CampaignService(tmp_path / name)))
 
 
-@pytest.fixture(params=["new", "new export", "format 1", "old export"])
-def game(request, new, gloam, opened, tmp_path):
+@pytest.fixture(scope="module", params=["new", "new export", "format 1", "old export"])
+def played(request, tmp_path_factory):
+    """The file of the spy's campaign, by each way that it can come to be."""
+    folder, export = tmp_path_factory.mktemp("spy"), OLD / "spy.json"
     if request.param == "format 1":
-        return opened(shutil.copy(OLD / "spy.gloam", tmp_path))
-    export = OLD / "spy.json"
+        return OLD / "spy.gloam"
     if request.param != "old export":
-        game = new("ffg ceiling=9000 players_see=all")
-        game.campaign.run(SCRIPT)
+        with new_game(folder / "new.gloam", "ffg ceiling=9000 players_see=all").campaign as campaign:
+            campaign.run(SCRIPT)
         if request.param == "new":
-            return game
-        export = tmp_path / "new.json"
-        gloam("export", "--format", "json", "-o", export, "-c", game.path).check_returncode()
-    gloam("restore", export, "-c", "spy.gloam").check_returncode()
-    return opened("spy.gloam")
+            return campaign.path
+        export = folder / "new.json"
+        run_gloam(folder, "export", "--format", "json", "-o", export, "-c", campaign.path).check_returncode()
+    run_gloam(folder, "restore", export, "-c", "spy.gloam").check_returncode()
+    return folder / "spy.gloam"
+
+
+@pytest.fixture
+def game(played, opened, tmp_path):
+    return opened(shutil.copy(played, tmp_path))
 
 
 def leaked(game):
-    reads = ["log --last 99", *(f"log --entry {n}" for n in range(1, 20))]
-    return SECRETS.findall(json.dumps([game(read, who) for read in reads for who in (KIRA, TARN, AUDIENCE)]))
+    reads = [ReadLog(last=99), *(ReadLog(entry=number) for number in range(1, 20))]
+    logs = [game.service.ask(read, who) for read in reads for who in (KIRA, TARN, AUDIENCE)]
+    return SECRETS.findall(msgspec.json.encode(logs).decode())
 
 
 def test_the_past_stays_hidden_and_later_entries_are_public(game):

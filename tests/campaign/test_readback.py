@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from functools import cache
 from random import Random
 
 import pytest
@@ -57,9 +58,9 @@ def make(game, rng, request):
     return outcome.reply.entry
 
 
-def random_words(rng, game, rules_id):
-    names = [*game("show")["characters"]]
-    one, rules = rng.choice(names), game("rules")
+def random_words(rng, game, rules_id, rules):
+    names = [*game.campaign.show().characters]
+    one = rng.choice(names)
     some = rng.choice((",", ", ", f",{' ' * 100}, ")).join(rng.sample(names, rng.randint(1, 3)))
     move = rng.choice(game(["moves", "--", one])["moves"])
     given = [random_pair(rng, about, names) for about in move["arguments"] if about["required"]]
@@ -84,6 +85,7 @@ def random_words(rng, game, rules_id):
     )
 
 
+@cache
 def sample_fields(rules_id):
     """The fields with which the sample party's first character is added."""
     demo = find_rules(rules_id).build().demo()
@@ -96,11 +98,12 @@ def sample_fields(rules_id):
 def test_every_logged_command_typed_again_is_the_same_command(new, rules_id, effort):
     rng, game, twin = Random(rules_id), new(rules_id), new(rules_id)
     first = [["add", name, *sample_fields(rules_id)] for name in ("A", "B", "A,B", *rng.sample(HOSTILE, 14))]
+    rules = game("rules")
     verbs, wanted = set(), {"add", "do", "rename", "start", "next", "amend"}
     for step in range(2_000):
         if step >= effort(150, 2_000, quick=40) and verbs >= wanted:
             break
-        verb, *words = first[step] if step < len(first) else random_words(rng, game, rules_id)
+        verb, *words = first[step] if step < len(first) else random_words(rng, game, rules_id, rules)
         if step > len(first) and rng.random() < 0.15:
             last = str(game("log --last 1")["entries"][0]["entry"])
             verb, words = rng.choice(("amend", "insert")), [last, verb, *words]

@@ -217,3 +217,12 @@ def test_a_death_ends_the_story_and_takes_the_live_tags_away(game):
 def test_a_prefix_must_fit_one_verb(new):
     assert new().refused("st")["message"] == '"st" could be start or story. Type more.'
     assert new()("sta")["lines"][0] == "Game session 1 begins."
+
+
+@pytest.mark.parametrize(
+    ("note", "typed"), [("Straße", "STRASSE"), ("A ﬁne", "fine"), ("Éowyn", "éow"), ("“LOUD”", "loud")]
+)
+def test_a_search_folds_letters_beyond_ascii(new, note, typed):
+    game = new()
+    game.play(f'add Kira\ndo Kira lie --note "{note}"')
+    assert [one["note"] for one in game(["log", "--search", typed])["entries"]] == [note]

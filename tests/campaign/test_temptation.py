@@ -4,7 +4,8 @@ from random import Random
 import pytest
 
 from gloam import Refusal
-from gloam.campaign.actor import AUDIENCE, Actor
+from gloam.campaign.actor import AUDIENCE, HOST, Actor
+from gloam.campaign.view.declarations import ReadPrices
 from gloam.campaign.view.table import ReadSessionChange
 from gloam.rules.house import playable_rules
 from tests.effort import effort
@@ -270,3 +271,11 @@ def test_a_secret_that_has_changed_no_number_changes_nothing_that_a_player_is_to
     for step in rng.sample(steps, len(steps)):
         play(*step)
     play("end")
+
+
+def test_only_a_player_s_own_moves_have_a_price(game):
+    asked = ("use-force", {"dark": 1}), ("lie", {}), ("flip", {"side": "light"}), ("moment", {})
+    price, *others = game.service.ask(ReadPrices(("Kira",), asked), KIRA)
+    assert (price.partition(".")[0], others) == ("1 Destiny, 1 strain and 1 Conflict", [None, None, ""])
+    for who, actor in ((("Kira",), DAX), (("Kira",), HOST), (("Kira", "Dax"), KIRA), (("table",), KIRA)):
+        assert game.service.ask(ReadPrices(who, asked), actor) == [None] * 4

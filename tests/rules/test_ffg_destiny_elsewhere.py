@@ -2,6 +2,7 @@
 
 import pytest
 
+from gloam.campaign.view.hints import ReadHints
 from gloam.campaign.view.table import ReadTable
 
 
@@ -45,7 +46,8 @@ def test_no_pool_is_shown_until_it_is_kept_here_again(game):
     shown = game("show")
     assert shown["piles"] == [] and "destiny_light" not in shown["table"]
     assert "destiny_dark" not in [one["name"] for one in game("rules")["table_fields"]]
-    assert [one["name"] for one in game("moves table")["moves"] if one["offered"]] == ["force-die"]
+    assert [one["name"] for one in game("moves table")["moves"]] == ["force-die"]
+    assert game.service.ask(ReadHints(("do", "table"), "f")) == ["force-die"]
     assert game.service.ask(ReadTable()).status.piles == []
     game("undo")
     assert [pile["count"] for pile in game("show")["piles"]] == [4, 2]

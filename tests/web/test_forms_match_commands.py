@@ -250,7 +250,8 @@ def check_moves(twins, names):
                 assert done or not button["quick"], words
                 made |= {name} if done else set()
         for name, move in fresh.items():
-            if arguments := move["arguments"]:
+            if move["arguments"]:
+                arguments = [one for one in move["arguments"] if one["name"] != "mid_month"]  # asked after
                 needed = joined(*firsts([one for one in arguments if one["required"]]))
                 some = [UNTOUCHED, *(joined(needed, one) for one in cases(arguments, {}))]
                 if any(

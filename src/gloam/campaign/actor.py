@@ -22,15 +22,14 @@ class Actor(Struct, frozen=True):
         return self.role == "gm"
 
     def may_take_back(self, telling: Telling) -> bool:
-        """For a player: it is their own move, and rolled no die, nor came with a closing roll."""
+        """Whether a player may undo it: it is their own move, rolled no die and came with no closing roll."""
         is_own = bool(telling.by_player) and self.characters >= {*telling.by_player}
         return is_own and not (telling.dice or telling.made_with)
 
 
 PLAYER_OF = "'s player"
 HOST = Actor("gm", "GM", local=True)
-AUDIENCE = Actor("viewer", "a viewer")
-"""Sees what every player may see, and no more."""
+AUDIENCE = Actor("viewer", "a viewer")  # sees what every player may see, and no more
 
 
 def player_of(character: int) -> Actor:
@@ -54,7 +53,7 @@ HOST_VERBS = {
     "bot": ("Begin", "Run the Discord bot."),
     "completion": ("Begin", "Print the script that completes commands in your shell."),
 }
-"""Each with its section of the help and its summary. They touch files or the network, so are the shell's."""
+"""The help section and summary of each verb that touches files or the network, and so needs the shell."""
 
 
 class Forbidden(CodedRefusal):

@@ -21,7 +21,7 @@ from gloam.ledger.records import Line, Shift, Telling
 def roll_closing(
     tx: Transaction, members: Sequence[Member], dice: Sequence[Source], *, record: bool, why: str = ""
 ) -> tuple[Telling, World]:
-    """The roll's own entry, and the state that it leads to. `why` says why no one asked for it."""
+    """Returns the roll's own entry and the state after it. `why` explains a roll that no one asked for."""
     story, ids = tx.ledger.story, tuple(member.id for member in members)
     end = tx.entry(members[0].closing or 0)
     ending = played(end.telling.command)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from gloam.campaign.actor import Actor, Forbidden
+from gloam.campaign.actor import Forbidden
 from gloam.campaign.play.commands import Do
 from gloam.campaign.replies import Answer
 from gloam.campaign.request import Action, Command, Request, T
@@ -15,20 +15,12 @@ TRUST = ("viewer", "player", "gm")
 NOT_AT_TABLE = "Only a player whose character is in play may act for the table. Ask the GM."
 
 
-def check_role(actor: Actor, command: Command) -> None:
-    if TRUST.index(actor.role) < TRUST.index(command.least):
-        if actor.role == "viewer":
-            raise Forbidden("This link only watches.")
-        raise Forbidden("Only the GM may use ", WayOut(command.verb) if command.verb else "that", ".")
-
-
-def check_options(visibility: Visibility, request: Request) -> None:
+def _check_options(visibility: Visibility, request: Request) -> None:
     if visibility.is_gm:
         return
-    shared = request.show_to is not None
-    for option, used in (("show-to", shared), ("secret", request.secret)):
-        if used:
-            raise Forbidden("Only the GM may use ", WayOut(option=option), ". Leave it out.")
+    if request.secret:  # which `show_to` sets too
+        option = "secret" if request.show_to is None else "show-to"
+        raise Forbidden("Only the GM may use ", WayOut(option=option), ". Leave it out.")
     faces = [*(request.roll or ()), *(one.face for one in request.thrown or ())]
     if (faces or request.roll is not None or request.ask) and not visibility.world.rules.settings.player_dice:
         setting = WayOut("rules", argument="player_dice=true")
@@ -59,7 +51,10 @@ def check_move(visibility: Visibility, command: Do, *, proposing: bool = False) 
 def checked(tx: Transaction, command: Command, work: Callable[[], T]) -> T:
     """Does the work if the actor's role allows the command, and words any refusal for that actor."""
     try:
-        check_role(tx.actor, command)
+        if TRUST.index(tx.actor.role) < TRUST.index(command.least):
+            if tx.actor.role == "viewer":
+                raise Forbidden("This link only watches.")
+            raise Forbidden("Only the GM may use ", WayOut(command.verb) if command.verb else "that", ".")
         return work()
     except Refusal as refusal:
         subject = refusal.subject if isinstance(refusal, Disallowed | TooMuch) else None
@@ -70,7 +65,7 @@ def checked(tx: Transaction, command: Command, work: Callable[[], T]) -> T:
 
 def answer(tx: Transaction, request: Request) -> Answer:
     def work() -> Answer:
-        check_options(tx.visibility, request)
+        _check_options(tx.visibility, request)
         check_fresh(tx, request.if_revision)
         return command.run(tx, request) if isinstance(command, Action) else command.run(tx)
 

@@ -51,14 +51,14 @@ class Campaign:
         self.close()
 
     def execute(self, command: str | Sequence[str], *, progress: Progress | None = None) -> Answer:
-        """Any command of the shared language, as a line or as words that need no quoting.
+        """Runs any command, given as a line or as words that need no quoting.
 
         Long work calls `progress` with how much is done and how much there is.
         """
         return self._service.execute(parse(command), progress=progress)
 
     def change(self, command: str | Sequence[str]) -> Reply:
-        """As `execute`, for a command that changes something, so that the reply's type is known."""
+        """Like `execute`, but for a command that changes something, so that its reply's type is known."""
         request = parse(command)
         if not request.changes_something:
             raise Misuse(f"`{request.verb}` changes nothing. Give it to `execute`.")
@@ -67,7 +67,7 @@ class Campaign:
         return reply
 
     def run(self, script: str) -> list[Answer]:
-        """A command a line, all or nothing."""
+        """Runs a script with one command on each line, whole or not at all."""
         answers: list[Answer] = []
         if stopped := self._service.run(read_script(script.split("\n")), answers.append):
             raise stopped.refusal

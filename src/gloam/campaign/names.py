@@ -17,13 +17,15 @@ from gloam.engine.words import ambiguous, fold, pick, unknown
 from gloam.ledger.records import Telling
 
 TABLE = "table"
+Names = str | tuple[str, ...]
+"""Whole names, or text as someone typed it, with commas between names or their beginnings."""
 
 # Plainest first. The last is longer than any name, so no name can reach across it.
 _SEPARATORS = (",", ", ", " ,", " , ", f",{' ' * limits.NAME},")
 
 
-def is_table(word: str) -> bool:
-    return fold(word) == TABLE
+def is_table(names: Names) -> bool:
+    return fold(names) == TABLE if isinstance(names, str) else len(names) == 1 and is_table(names[0])
 
 
 def checked_name(word: str) -> str:
@@ -58,7 +60,7 @@ def find_member(visibility: Visibility, word: str) -> Member:
 
 
 def find_ids(visibility: Visibility, words: str) -> tuple[int, ...]:
-    """A comma-separated list. A name that has commas of its own is taken whole."""
+    """Reads a comma-separated list of names. A name that has commas of its own is taken whole."""
     return (member.id,) if (member := visibility.named(words)) else _listed_ids(visibility, words)
 
 
@@ -78,7 +80,7 @@ def spell_ids(visibility: Visibility, ids: tuple[int, ...]) -> str:
 
 
 def logged_line(visibility: Visibility, telling: Telling) -> str:
-    """An entry's command under today's names, but for the one that the entry itself changed."""
+    """Spells an entry's command with today's names. A rename shows the name that it replaced."""
     former = {result.id: result.changes["name"][0] for result in telling.results if "name" in result.changes}
     command = loaded(telling.command)
     words = command.words(lambda one: former.get(one) or visibility.name(one), partial(spell_ids, visibility))
@@ -107,22 +109,17 @@ def _listed_ids(visibility: Visibility, words: str) -> tuple[int, ...]:
     return tuple(found) or (find_member(visibility, words).id,)
 
 
-def members_of(visibility: Visibility, group: str) -> list[int]:
-    """Those in play. A group is known by its members, so an empty one is refused."""
+def _group_at(visibility: Visibility, pieces: list[str], start: int) -> list[int] | None:
+    """The members in play of `@GROUP`, or None if that is no group or someone's whole name begins there."""
+    word, ends = pieces[start].strip(), range(start + 1, min(len(pieces), start + limits.NAME) + 1)
+    if not word.startswith("@") or any(visibility.named(",".join(pieces[start:end])) for end in ends):
+        return None
     groups: dict[str, list[int]] = {}
     for member in (one for one in visibility.everyone() if not one.retired):
         for name in groups_of(member.state):
             known = next((one for one in groups if fold(one) == fold(name)), name)
             groups.setdefault(known, []).append(member.id)
-    return pick(group, groups, "group")
-
-
-def _group_at(visibility: Visibility, pieces: list[str], start: int) -> list[int] | None:
-    """The members of `@GROUP`, unless someone's whole name begins there."""
-    word, ends = pieces[start].strip(), range(start + 1, min(len(pieces), start + limits.NAME) + 1)
-    if not word.startswith("@") or any(visibility.named(",".join(pieces[start:end])) for end in ends):
-        return None
-    return members_of(visibility, word[1:])
+    return pick(word[1:], groups, "group")
 
 
 def _longest_name(visibility: Visibility, pieces: list[str], start: int) -> tuple[Member | None, int]:
@@ -133,10 +130,6 @@ def _longest_name(visibility: Visibility, pieces: list[str], start: int) -> tupl
         if member := visibility.named(",".join(pieces[start:stop])):
             return member, stop
     return find_member(visibility, pieces[start]) if pieces[start].strip() else None, start + 1
-
-
-Names = str | tuple[str, ...]
-"""Whole names, or text as someone typed it, with commas between names or their beginnings."""
 
 
 class Resolver:
@@ -172,7 +165,3 @@ class Resolver:
             way_out = WayOut("do", argument=f"{name} {elsewhere.name}")
             raise Refusal("unknown-move", f"{elsewhere.name} is {whose} move. Write ", way_out, ".")
         return pick(word, known, "move")
-
-
-def means_table(names: Names) -> bool:
-    return is_table(names) if isinstance(names, str) else len(names) == 1 and is_table(names[0])

@@ -39,7 +39,7 @@ def unrolled(tx: Transaction, command: commands.Played, faces: Sequence[str]) ->
 
 
 def after_closing(tx: Transaction, command: commands.Played, due: Sequence[Member]) -> Reply:
-    """The numbers that the command would start from are not rolled yet, so there are only chances."""
+    """The dry run of a command that closing rolls must precede. It can give only chances."""
     return _counted(tx, command, states_after_closing(tx.world, command, due, tx.visibility.veiled()), [])
 
 
@@ -102,12 +102,12 @@ def warn_before_rolling(tx: Transaction, request: Request, command: commands.Pla
     states, warnings = states_after(world, command, request.roll or ())
     if states is None and tx.actor.is_gm:
         raise Unconfirmed
-    ways = (
-        (who, *way)
+    changing = [
+        (who, stage, chance)
         for who, stages in (chances_of(world.rules, states) or {}).items()
-        for way in stages.items()
-    )
-    changing = [way for way in ways if way[1] != world.rules.stage(world.get(way[0]).state)]
+        for stage, chance in stages.items()
+        if stage != world.rules.stage(world.get(who).state)
+    ]
     if isinstance(command, commands.Do) and world.rules.moves[command.move].usual:
         # An everyday roll is made to find out whether the stage changes, so only a fall is worth a stop.
         falls = [stage.name for stage in world.rules.stages if stage.shade == "dark"]
@@ -118,19 +118,15 @@ def warn_before_rolling(tx: Transaction, request: Request, command: commands.Pla
 def warn(
     tx: Transaction, request: Request, chances: Sequence[tuple[int, str | None, float]], warnings: list[Fact]
 ) -> None:
-    """Takes a character, a new stage and its chance. A player is warned only of what their numbers show."""
+    """Stops for each character, new stage and chance. A player is warned only of what their numbers show."""
     visibility = tx.visibility
     chances = [one for one in chances if visibility.owns(one[0]) and visibility.sees_numbers(one[0])]
     warnings = [one for one in warnings if one.subject is None or visibility.sees_numbers(one.subject)]
     if chances or warnings or request.seen is not None:
-        raise Unconfirmed(
-            [
-                Risk(
-                    visibility.name(who), name, stage.shade, stage.meaning, chance > CERTAIN, in_words(chance)
-                )
-                for who, name, chance in chances
-                for stage in tx.world.rules.stages
-                if stage.name == name
-            ],
-            tuple(map(str, visibility.facts(warning_lines(warnings, prefix="")))),
-        )
+        risks = [
+            Risk(visibility.name(who), name, stage.shade, stage.meaning, chance > CERTAIN, in_words(chance))
+            for who, name, chance in chances
+            for stage in tx.world.rules.stages
+            if stage.name == name
+        ]
+        raise Unconfirmed(risks, tuple(map(str, visibility.facts(warning_lines(warnings, prefix="")))))

@@ -18,8 +18,8 @@ from gloam.ledger.side_tables import Proposed
 MOST_WAITING = 20  # from one player
 
 
-def check_arguments(visibility: Visibility, command: commands.Do) -> None:
-    """A move that is to be made later must lack nothing now."""
+def _check_arguments(visibility: Visibility, command: commands.Do) -> None:
+    """Refuses a move to be made later if it lacks an argument now."""
     check_move(visibility, command, proposing=True)
     others = {key: Other(other, None) for key, other in command.others.items()}
     move = visibility.world.rules.moves[command.move]
@@ -31,7 +31,7 @@ def check_arguments(visibility: Visibility, command: commands.Do) -> None:
 def offer_of(visibility: Visibility, command: commands.Played, *, secret: bool = False) -> commands.Offer:
     if not (isinstance(command, commands.Do) and len(command.ids) == 1):
         raise Misuse("An offer is one character's move. Name one, and offer it to each in turn.")
-    check_arguments(visibility, command)
+    _check_arguments(visibility, command)
     return commands.Offer(command, secret)
 
 
@@ -42,7 +42,7 @@ def propose(
     if request.roll is not None:
         raise Misuse("That move waits as a proposal, and takes its dice when it is played. Leave them out.")
     if isinstance(command, commands.Do):
-        check_arguments(tx.visibility, command)
+        _check_arguments(tx.visibility, command)
     most = limits.ITEMS if tx.actor.is_gm else MOST_WAITING
     if not replaces and sum(one.characters == own for one in store.open().values()) >= most:
         way_out = "Play or drop some first." if tx.actor.is_gm else "Let the GM answer those first."

@@ -65,14 +65,14 @@ class WaitingAnswer(Struct, frozen=True):
     command: str
     arguments: "list[Input]" = []
     price: str = ""
-    prices: dict[str, list[str]] = {}  # of one, two and so on of each argument
+    prices: dict[str, list[str]] = {}  # for each argument, the price of 1, of 2 and so on
 
 
 class Waiting(Struct, frozen=True):
     who: str = field(name="for")
     text: str
     answers: list[WaitingAnswer]
-    entry: int | None = None  # the one that asked it
+    entry: int | None = None  # the entry that asked it
     proposal: int | None = None
 
 
@@ -144,11 +144,11 @@ class Card(Struct, frozen=True):
     particulars: dict[str, str] = {}  # in `show`: what the rest of the card leaves unsaid, under its labels
 
     def called(self, field: str) -> str:
-        """Empty for bookkeeping, which is not drawn."""
+        """A field's label, which is empty for bookkeeping that is not drawn."""
         return self.labels.get(field, field.replace("_", " "))
 
     def other_effects(self) -> list[str]:
-        """Those that no prompt tells."""
+        """The effects that no prompt repeats."""
         return [effect for effect in self.effects if all(effect != prompt.text for prompt in self.prompts)]
 
     def tags(self) -> list[str]:
@@ -193,7 +193,7 @@ class Standing(Answer, frozen=True, kw_only=True):
     by_post: bool = False
 
     def when(self) -> str:
-        """The game session and the clocks, in a line."""
+        """Such as "game session 3 is under way · scene 2"."""
         session = f"game session {self.table['session']}"
         between = f"after {session}" if self.table["session"] else "before play"
         now = f"{session} is under way" if self.table["in_session"] else between
@@ -243,7 +243,7 @@ class Option(Struct, frozen=True):
     offered: bool = True  # false for a part of the game that is not in use
     rare: bool = False  # while it is not offered, a page still has it, folded away
     usual: tuple[tuple[str, dict[str, Any]], ...] = ()  # buttons, each with the arguments that it gives
-    price: str = ""  # to a player, of their own move as its defaults have it
+    price: str = ""  # of a player's own move, with its default arguments
 
 
 class Moves(Answer, frozen=True, kw_only=True):
@@ -309,7 +309,6 @@ class Log(Answer, frozen=True, kw_only=True):
     entries: list[Told]
     more: bool  # there are earlier entries than these
     sessions: list[Heading] = []  # of these entries
-
     months: list[Heading] = []  # in their place, at a table that plays by post
 
     def heading(self, told: Told) -> Heading:

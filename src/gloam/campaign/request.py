@@ -10,12 +10,15 @@ from gloam.campaign.actor import Role
 from gloam.campaign.replies import Reply
 from gloam.campaign.transaction import Transaction
 from gloam.engine.dice import ROLLED_MARK, Die, DieRefusal, Face, Hand, NeedsRoll, random_face
+from gloam.engine.kinds import Who
+from gloam.engine.lines import named_pairs
 from gloam.engine.params import Params
 
 T = TypeVar("T")
 C = TypeVar("C", bound="type[Command]")
 
 CHANGING = ("roll", "ask", "note", "date", "secret", "show-to", "dry-run", "if-revision")
+WITHOUT_DICE = ("note", "date", "secret", "dry-run", "if-revision")
 VERB_MODULES = [
     f"gloam.campaign.verbs.{name}" for name in ("play", "party", "questions", "look", "proposals", "mend")
 ]
@@ -26,7 +29,7 @@ Words = tuple[str, ...]
 class Command(Struct, frozen=True, omit_defaults=True):
     """Something asked of a campaign, with typed fields. Characters are given by name."""
 
-    least: ClassVar[Role] = "gm"  # the least trusted who may give it
+    least: ClassVar[Role] = "gm"  # the least trusted role that may give it
     verb: ClassVar[str] = ""  # `@verb` sets this and the next five
     section: ClassVar[str]  # of the shell's help
     usage: ClassVar[str]
@@ -38,8 +41,19 @@ class Command(Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def from_words(cls, words: Words, **options: Any) -> "Command":
-        """By default the words are its fields in order. `options` are its own, and not those of `Request`."""
-        return cls(*words, **options)
+        """By default the words are its fields in order, and then its `keys`. `options` are its own."""
+        if not cls.keys:
+            return cls(*words, **options)
+        fields = cls.word_count[0]
+        return cls(*words[:fields], **read_keys(words[fields:], cls.keys), **options)
+
+
+def read_keys(words: Words, keys: Params) -> dict[str, Any]:
+    """Reads a verb's own `key=value` words. Names stay as typed, since only the campaign can look them up."""
+    return {
+        name: value if isinstance(keys[name].kind, Who) else keys[name].kind.read(value, name)
+        for name, value in named_pairs(keys, words, "argument").items()
+    }
 
 
 class Query(Command, Generic[T], frozen=True):
@@ -54,7 +68,7 @@ class Action(Command, frozen=True):
         raise NotImplementedError
 
     def needs_preview(self) -> bool:
-        """Whether someone who wants to be warned always sees its dry run first."""
+        """Whether a request with `confirm` always stops to show its dry run first."""
         return False
 
 
@@ -68,7 +82,7 @@ class Thrown(Struct, frozen=True, omit_defaults=True):
     face: str = ""
 
     def as_face(self) -> Face | None:
-        """None if no face is given yet, or one that the die cannot show."""
+        """Returns None if no face is given yet, or one that the die cannot show."""
         try:
             return Hand([self.face])(self.who, self.die)
         except DieRefusal:
@@ -175,7 +189,7 @@ class DieNeeded(Struct, frozen=True):
 
     request: Request
     asked: Thrown
-    refusal: NeedsRoll  # for one who cannot ask
+    refusal: NeedsRoll  # for a caller that cannot ask for the die
     ran_out: bool  # dice were given in advance, and too few
     problem: str  # what was wrong with the face given last
     position: int
@@ -214,7 +228,7 @@ class Confirmation(Struct, frozen=True):
     preview: Reply | None = None
     risks: list[Risk] | None = None  # None, with no preview, if the dice can fall in too many ways to count
     again: bool = False  # it was confirmed before, but the campaign has changed since
-    warnings: tuple[str, ...] = ()  # where it can take several times what it seems to
+    warnings: tuple[str, ...] = ()  # the rules' own, such as of a large loss
 
 
 class Unconfirmed(Exception):

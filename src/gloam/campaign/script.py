@@ -1,4 +1,4 @@
-"""Scripts: a command a line."""
+"""Scripts, which have one command on each line."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -13,10 +13,8 @@ from gloam.campaign.verbs.parsing import parse
 from gloam.engine.dice import NeedsRoll
 from gloam.engine.refusal import Refusal
 
-Script = dict[int, Request]
-"""Requests under their line numbers."""
-
-PLAIN = Request("run", None)
+Script = dict[int, Request]  # under their line numbers
+PLAIN = Request("run", None)  # a `run` without options
 
 
 def command_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
@@ -83,7 +81,7 @@ def _rehearse(tx: Transaction, request: Request, take: Callable[[Answer], None])
 
 
 def play_demo(tx: Transaction, script: Script) -> None:
-    """House rules may want other dice than the script's, which Gloam then rolls, or bar a line."""
+    """Where house rules need other dice than a line gives, Gloam rolls them. A refused line is skipped."""
     for request in script.values():
         for faces in (request.roll, None):
             try:

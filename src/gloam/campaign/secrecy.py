@@ -15,7 +15,7 @@ from gloam.ledger.side_tables import Proposed
 
 
 class Secrecy(Struct, frozen=True):
-    """The fields of these names in a `Telling` or a `Proposed`."""
+    """The fields that a `Telling` and a `Proposed` share, under the same names."""
 
     note: str = ""
     secret: bool = False
@@ -36,7 +36,7 @@ def secrecy_of(
     *,
     edited: bool = False,
 ) -> Secrecy:
-    """For a command that may take the place of an `earlier` one, which passes on whatever is not given.
+    """Works out a command's secrecy. An `earlier` one that it replaces passes on whatever is not given.
 
     `edited` says that a form showed the earlier one and has sent all its fields back, changed or not.
     """
@@ -114,7 +114,7 @@ def secrecy_lines(tx: Transaction, telling: Telling) -> list[Line]:
 
 
 def check_unchanged(stored: Telling | Proposed, version: str, what: str) -> None:
-    """A form that was opened before another GM's change would undo it, and could publish a secret."""
+    """Refuses a form opened before another GM's change, since saving it could publish a secret."""
     if version not in ("", version_of(stored)):
         raise Outdated(what)
 

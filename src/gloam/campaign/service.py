@@ -67,7 +67,7 @@ class CampaignService:
 
     @classmethod
     def create_demo(cls, path: Path, house: "HouseRules") -> Self:
-        """A new campaign, with the rule set's own sample script played into it."""
+        """Creates a campaign, and plays the rule set's own sample script into it."""
         if not (script := read_script(house.demo().splitlines())):
             new = WayOut("new", host=True)
             raise Refusal("not-allowed", f"{house.name} has no demo. Start with ", new, " instead.")
@@ -97,10 +97,8 @@ class CampaignService:
 
         Under a `key` it is made once, and a repeat gets the first reply. The caller scopes the key.
         """
-        is_import = request.verb == "import" and not (
-            request.dry_run or (request.confirm and request.seen is None)
-        )
-        if is_import:
+        is_preview = request.dry_run or (request.confirm and request.seen is None)
+        if is_import := request.verb == "import" and not is_preview:
             self._upkeep.back_up_before_import()
         try:
             with self._transaction(
@@ -119,8 +117,8 @@ class CampaignService:
             return Confirmation(confirmed, preview, stop.risks, request.seen is not None, stop.warnings)
 
     def ask(self, query: Query[T], actor: Actor = HOST, progress: Progress | None = None) -> T:
-        """The answer, as far as the actor may see it. It never writes."""
-        with self._transaction(actor, keep=False, progress=progress) as tx:
+        """Answers a query, as far as the actor may see. It never writes."""
+        with self._transaction(actor, progress=progress) as tx:
             return checked(tx, query, lambda: query.run(tx))
 
     def update(self, write: Callable[[Transaction, *Given], T], *given: *Given, actor: Actor = HOST) -> T:
@@ -136,7 +134,7 @@ class CampaignService:
         key: str | None = None,
         progress: Progress | None = None,
     ) -> Answer:
-        """Any verb, for a caller with no one to ask: a missing die is a refusal."""
+        """Runs any verb for a caller that has no one to ask, so a missing die is a refusal."""
         if not request.changes_something:
             with self._transaction(actor, progress=progress) as tx:
                 return answer(tx, request)
@@ -153,7 +151,7 @@ class CampaignService:
         options: Request = PLAIN,
         progress: Progress | None = None,
     ) -> DieNeeded | None:
-        """A whole script or none of it. `take` gets each answer, which stands only once this returns None."""
+        """Runs a whole script or none of it. The answers given to `take` stand only if this returns None."""
         try:
             with self._transaction(writing=True, keep=not options.dry_run, progress=progress) as tx:
                 play_script(tx, script, take, options)
@@ -173,13 +171,13 @@ class CampaignService:
             return read_identity(self._ledger.db).name_at(self.path)
 
     def claim(self) -> None:
-        """Does what goes with any change: this file becomes a campaign, and a backup that is due is made."""
+        """Does what any change does besides: claims this file as the campaign, and makes a backup if due."""
         with self._upkeep.writing():
             pass
 
     @contextmanager
     def one_backup(self) -> Iterator[None]:
-        """For a script that is recorded a line at a time. What falls due meanwhile is made at the end."""
+        """Puts off backups until the end, for a script that is recorded a line at a time."""
         self._upkeep.backs_up = False
         try:
             yield
@@ -233,7 +231,7 @@ class CampaignService:
 def _once(tx: Transaction, request: Request, key: str | None) -> Done:
     if key is None:
         return Done(_reply(tx, request))
-    # One that is begun afresh has yet to be confirmed and given its dice, and is the same change.
+    # A retry starts again without its confirmation and dice, and must still count as the same change.
     begun = structs.replace(request, seen=None, thrown=None, ask=False, roll_rest=False, if_revision=None)
     asked = fingerprint(request.typed or to_builtins(begun))
     if receipt := tx.ledger.receipts.find(key):

@@ -1,4 +1,4 @@
-"""Holding a form to the values that it was drawn with, so that it overwrites no change made meanwhile."""
+"""Checking the values that a form was drawn with, so that saving it overwrites no change made meanwhile."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -16,7 +16,7 @@ class Outdated(Refusal):
         super().__init__("stale", f"{cause} Look again, then retry.")
 
 
-def value_at(values: Any, *path: str) -> Any:
+def _value_at(values: Any, *path: str) -> Any:
     for key in path:
         held = values if isinstance(values, Mapping) else {}
         alike = (value for name, value in held.items() if fold_word(name) == fold_word(key))
@@ -28,7 +28,7 @@ def shown_for(changes: Mapping[str, Any], values: Mapping[str, Any]) -> Shown:
     def walk(change: Any, held: Any, *path: str) -> Iterator[tuple[tuple[str, ...], Any]]:
         if isinstance(change, Mapping) and isinstance(held, Mapping):
             for key, inner in change.items():
-                yield from walk(inner, value_at(held, key), *path, key)
+                yield from walk(inner, _value_at(held, key), *path, key)
         else:
             yield path, held
 
@@ -36,5 +36,7 @@ def shown_for(changes: Mapping[str, Any], values: Mapping[str, Any]) -> Shown:
 
 
 def check_shown(shown: Shown, values: Mapping[str, Any]) -> None:
-    if moved := [f"“{': '.join(map(label, path))}”" for path, was in shown if value_at(values, *path) != was]:
+    if moved := [
+        f"“{': '.join(map(label, path))}”" for path, was in shown if _value_at(values, *path) != was
+    ]:
         raise Outdated(moved[0])

@@ -53,7 +53,7 @@ class TurningPoint(Struct, frozen=True):
     led_by: list[Moment]  # the deeds that it settled, if it settled any
     secret: bool = False
     cause: str = ""  # what the entry was
-    month: int | None = None  # by post
+    month: int | None = None  # at a table that plays by post
 
     def moments(self) -> list[Moment]:
         return [*self.led_by, Moment(self.entry, self.cause, self.note or "", self.secret)]
@@ -65,7 +65,7 @@ class Ending(Struct, frozen=True):
     died: bool
     reason: str | None
     secret: bool = False
-    month: int | None = None  # by post
+    month: int | None = None  # at a table that plays by post
 
 
 class Story(Answer, frozen=True, kw_only=True):
@@ -82,10 +82,10 @@ class Story(Answer, frozen=True, kw_only=True):
     turning_points: list[TurningPoint]
     ending: Ending | None
     temptations: Temptations = Temptations()
-    emotions: dict[str, Pull] = field(default_factory=dict)  # the one that pulled hardest first
+    emotions: dict[str, Pull] = field(default_factory=dict)  # the one named most often first
 
     def sections(self) -> list[tuple[str, list[tuple[int, str]]]]:
-        """For an interface that has only text: headings, each over lines with their depth."""
+        """The story for an interface that has only text: each heading, with its lines and their depths."""
         reason = [(1, f"“{end.reason}”" + SECRET * end.secret)] if (end := self.ending) and end.reason else []
         turns, chapters = [], []
         for turn in self.turning_points:

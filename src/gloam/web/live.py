@@ -13,7 +13,8 @@ from anyio import CapacityLimiter, to_thread
 from gloam.campaign.access.tokens import hashed
 from gloam.campaign.service import CampaignService
 from gloam.campaign.storage.directory import CampaignDirectory, Unauthorized
-from gloam.campaign.view.table import ReadRevision, ReadTables, Table
+from gloam.campaign.view.standing import ReadOverview
+from gloam.campaign.view.table import ReadTables, Table
 from gloam.engine.refusal import Refusal
 from gloam.ledger.backups import folder_of
 from gloam.ledger.errors import FileError, missing
@@ -212,7 +213,7 @@ class LiveTable:
         self._backup_trouble = service.backup_trouble()
         self._backup_due = self._backup_trouble == ""
         tables = service.ask(ReadTables(tuple(screen.token for screen in behind)))
-        self.revision = service.ask(ReadRevision())
+        self.revision = service.ask(ReadOverview()).revision
         for screen in behind:
             screen.table, screen.drawn_at = tables[screen.token], now
         return behind

@@ -55,6 +55,7 @@ def _stored(tx: Transaction) -> Binding | None:
 
 @contextmanager
 def _editing(tx: Transaction, new: Binding | None = None) -> Iterator[Binding]:
+    """Stores the binding afterwards, or forgets it if it is left with no channel."""
     if not (binding := new or _stored(tx)):
         raise Refusal("missing-campaign", "The campaign has just been unbound. Bind it again with /bind.")
     yield binding
@@ -182,7 +183,7 @@ def _code_key(tx: Transaction, code: str) -> str:
 
 
 def make_chat_code(tx: Transaction) -> str:
-    """A one-time code, such as `7KQ2-M9XD-4TRB`, with which the host lets `/bind` tie a channel."""
+    """Makes a one-time code, such as `7KQ2-M9XD-4TRB`, with which the host lets `/bind` tie a channel."""
     bindings, now = tx.ledger.bindings, time.time()
     for key, expiry in bindings.under(_CODE_PREFIX).items():
         if int(expiry) <= now:

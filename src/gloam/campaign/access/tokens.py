@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from gloam.campaign.actor import AUDIENCE, Actor, Role
+from gloam.campaign.actor import AUDIENCE, PLAYER_OF, Actor, Role
 from gloam.campaign.names import Names, Resolver
 from gloam.campaign.request import Query
 from gloam.campaign.transaction import Transaction
@@ -35,7 +35,7 @@ def bearer(tx: Transaction, token: str) -> Actor | None:
     own = [member for member in map(tx.world.member, found.characters) if member and not member.state.npc]
     if not own:
         return None
-    name = found.person or f"{listing(member.name for member in own)}'s player"
+    name = found.person or listing(member.name for member in own) + PLAYER_OF
     return Actor("player", name, frozenset(member.id for member in own))
 
 
@@ -49,7 +49,7 @@ class Authenticate(Query[Actor | None], frozen=True):
 
 
 class Guest(Struct, frozen=True):
-    """Someone who can be given a link. `name` is their characters', or says what the link is."""
+    """Someone who can be given a link. `name` lists their characters, or says what the link is for."""
 
     role: Role
     name: str = ""
@@ -65,7 +65,7 @@ class Guest(Struct, frozen=True):
 
 
 def _is_plain(token: Token) -> bool:
-    """A link with no name and one character at most. Such links are counted and revoked together."""
+    """Whether a link has no name and one character at most. Such links are counted and revoked together."""
     return not (token.person or token.host or token.characters[1:])
 
 
@@ -74,21 +74,13 @@ class ListGuests(Query[list[Guest]], frozen=True):
 
     def run(self, tx: Transaction) -> list[Guest]:
         counts = Counter((one.role, one.characters) for one in tx.ledger.tokens.all() if _is_plain(one))
-        return [
-            *(
-                Guest(
-                    "player",
-                    member.name,
-                    (member.id,),
-                    links=counts["player", (member.id,)],
-                    in_party=playing,
-                )
-                for member in tx.world.everyone()
-                if (playing := not (member.state.npc or member.retired)) or counts["player", (member.id,)]
-            ),
-            Guest("viewer", "Shared screen", links=counts["viewer", ()]),
-            Guest("gm", "Another GM", links=counts["gm", ()]),
-        ]
+        guests = []
+        for member in tx.world.everyone():
+            links, playing = counts["player", (member.id,)], not (member.state.npc or member.retired)
+            if playing or links:
+                guests.append(Guest("player", member.name, (member.id,), links=links, in_party=playing))
+        screen = Guest("viewer", "Shared screen", links=counts["viewer", ()])
+        return [*guests, screen, Guest("gm", "Another GM", links=counts["gm", ()])]
 
 
 class FindGuest(Query[Guest], frozen=True):
@@ -111,7 +103,7 @@ class Listed(Struct, frozen=True):
     characters: list[str]
     host: bool
     plain: bool
-    own: bool  # it is the one that asks
+    own: bool  # it is the asker's own link
 
     def as_json(self) -> dict[str, object]:
         return {key: getattr(self, key) for key in ("id", "role", "person", "characters", "host")}
@@ -146,7 +138,7 @@ def _checked_person(name: str) -> str:
 
 
 def make_links(tx: Transaction, guests: Sequence[Guest]) -> list[str]:
-    """A new token for each guest. Earlier ones last until they are revoked."""
+    """Makes a new token for each guest. Earlier ones last until they are revoked."""
     # A club's server finds a campaign by the beginning of its tokens, however many it holds.
     own_id = read_identity(tx.ledger.db).lineage[:HOSTED_ID]
     prefix = own_id if tx.ledger.path.absolute().parent.name == own_id else ""

@@ -8,13 +8,15 @@ from msgspec import structs
 from gloam.campaign.actor import Forbidden
 from gloam.campaign.names import Resolver, find_member, is_table
 from gloam.campaign.play import commands
+from gloam.campaign.play.world import table_fields
 from gloam.campaign.recording import Playable
 from gloam.campaign.replies import Moves, RulesInForce, Standing
 from gloam.campaign.request import ANY, CHANGING, Command, Query, Words, verb
 from gloam.campaign.shown import Shown, check_shown
 from gloam.campaign.story_replies import Story
 from gloam.campaign.transaction import Transaction
-from gloam.campaign.view.declarations import moves, rules_in_force
+from gloam.campaign.view.declarations import moves
+from gloam.campaign.view.inputs import describe_all, describe_fields, describe_settings
 from gloam.campaign.view.log import LogQuery
 from gloam.campaign.view.standing import standing
 from gloam.campaign.view.story import story_of
@@ -48,10 +50,11 @@ class ListMoves(Query[Moves], frozen=True):
     def run(self, tx: Transaction) -> Moves:
         name = self.name
         member = None if name is None or is_table(name) else find_member(tx.visibility, name)
-        listed = moves(tx, member, on_table=None if name is None else is_table(name))
+        options = moves(tx, member, on_table=None if name is None else is_table(name))
+        kept = (one for one in options if one.offered or not one.on_table)
         # JSON takes a reason as plain text.
-        plain = [structs.replace(one, why_not=one.why_not and str(one.why_not)) for one in listed.moves]
-        return structs.replace(listed, moves=plain)
+        plain = [structs.replace(one, why_not=one.why_not and str(one.why_not)) for one in kept]
+        return Moves(revision=tx.revision, character=member.name if member else None, moves=plain)
 
 
 NARROWING = ("all", "session", "month", "last", "before", "entry", "search", "move")
@@ -79,7 +82,23 @@ class ListRules(Query[RulesInForce], frozen=True):
     template: bool = False
 
     def run(self, tx: Transaction) -> RulesInForce:
-        return rules_in_force(tx.world, tx.revision, with_template=self.template)
+        rules, book = tx.world.rules, tx.world.book
+        listing = RulesInForce(
+            revision=tx.revision,
+            rules=book.name,
+            base=book.base,
+            settings=rules.setting_values(),
+            inputs=describe_settings(rules),
+            fields=describe_fields(rules, rules.fields),
+            add_fields=describe_fields(rules, rules.add_fields),
+            table_fields=[one for one in describe_all(table_fields(rules)) if one.name not in rules.unkept()],
+            warnings=rules.warnings(),
+        )
+        if not self.template:
+            return listing
+        from gloam.rules.template import template
+
+        return structs.replace(listing, template=template(rules, book.base, book.name))
 
 
 @verb(SECTION, "rules [SETTING=VALUE]...", words=(0, ANY), options=(*CHANGING, "file", "template"))

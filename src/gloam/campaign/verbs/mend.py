@@ -37,8 +37,8 @@ def _number(words: Words) -> int:
 
 class _Correction(Action, frozen=True):
     entry: int
-    put_in: Request | None = None  # an amendment without one keeps the entry's command
-    version: str = ""  # of the entry, as a form showed it
+    put_in: Request | None = None  # without it, an amendment keeps the entry's command
+    version: str = ""  # the entry's `version_of` when a form showed it
     later_roll: Words | None = None
     skip_refused: bool = False
     full: bool = False

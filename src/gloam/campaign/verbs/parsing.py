@@ -8,8 +8,8 @@ from msgspec import Struct
 from gloam.campaign.actor import HOST_VERBS, Forbidden
 from gloam.campaign.request import VERBS, Request, Words
 from gloam.engine import limits
-from gloam.engine.kinds import Kind, Number, Who, clean_text
-from gloam.engine.lines import named_pairs, split_words
+from gloam.engine.kinds import Kind, Number, clean_text
+from gloam.engine.lines import split_words
 from gloam.engine.params import Param, Params, by_name
 from gloam.engine.refusal import Misuse, TooMuch, quoted
 from gloam.engine.words import nearest, pick
@@ -99,16 +99,6 @@ def _read_option(name: str, given: Any) -> Any:
 
 def own_keys(**kinds: Kind) -> Params:
     return by_name(Param(name.rstrip("_"), kind) for name, kind in kinds.items())
-
-
-def read_keys(words: Sequence[str], keys: Params) -> dict[str, Any]:
-    """A verb's own `key=value` words. Names stay as typed, since only the campaign can look them up."""
-    pairs = named_pairs(keys, words, "argument")
-    kinds = {name: keys[name].kind for name in pairs}
-    return {
-        name: value if isinstance(kinds[name], Who) else kinds[name].read(value, name)
-        for name, value in pairs.items()
-    }
 
 
 def parse(command: str | Sequence[str]) -> Request:

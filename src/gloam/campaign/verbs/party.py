@@ -14,7 +14,7 @@ from gloam.campaign.replies import Reply
 from gloam.campaign.request import ANY, Request, Words, verb
 from gloam.campaign.shown import Shown, check_shown
 from gloam.campaign.transaction import Transaction
-from gloam.campaign.verbs.parsing import own_keys, read_keys
+from gloam.campaign.verbs.parsing import own_keys
 from gloam.engine.edits import Edit, named_edits, parse_edits
 from gloam.engine.kinds import Flag
 from gloam.engine.refusal import Message, Misuse, WayOut
@@ -51,7 +51,7 @@ class Set(Playable, frozen=True):
     who: str
     edits: tuple[Edit, ...]
     shown: Shown = ()
-    name: str | None = None  # a new one, which is an entry of its own before this one
+    name: str | None = None  # a new name, which is recorded first as an entry of its own
 
     @classmethod
     def from_words(cls, words: Words, **options: Any) -> "Set":
@@ -73,12 +73,8 @@ class Set(Playable, frozen=True):
     def _check_own(self, tx: Transaction) -> None:
         own = [name for name, param in tx.world.rules.fields.items() if param.kind.own]
         is_theirs = not is_table(self.who) and tx.visibility.owns(find_member(tx.visibility, self.who).id)
-        fields = {fold_word(edit.field) for edit in self.edits} | {
-            fold_word(path[0]) for path, _ in self.shown if path
-        }
-        if self.name or not (
-            own and is_theirs and fields <= {*map(fold_word, own)} and all(path for path, _ in self.shown)
-        ):
+        fields = [*(edit.field for edit in self.edits), *(path[0] if path else "" for path, _ in self.shown)]
+        if self.name or not (own and is_theirs and {*map(fold_word, fields)} <= {*map(fold_word, own)}):
             but = f", but for your own character's {listing(own)}" if own else ""
             raise Forbidden(Message("Only the GM may use ", WayOut("set"), f"{but}."))
 
@@ -112,10 +108,6 @@ class Retire(Playable, frozen=True):
     who: str
     back: bool = False
     died: bool = False
-
-    @classmethod
-    def from_words(cls, words: Words, **options: Any) -> "Retire":
-        return cls(words[0], **read_keys(words[1:], cls.keys))
 
     def resolve(self, resolver: Resolver) -> commands.Retire:
         return commands.Retire(resolver.id(self.who), self.back, self.died and not self.back, unmarks=True)

@@ -1,4 +1,4 @@
-"""`start`, `do`, `arrive`, `next`, `note` and `end`."""
+"""`start`, `do`, `each`, `arrive`, `next`, `note` and `end`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,15 +7,15 @@ from msgspec import UNSET, structs
 
 from gloam.campaign.actor import Forbidden
 from gloam.campaign.dispatch import check_move
-from gloam.campaign.names import Names, Resolver, means_table
+from gloam.campaign.names import Names, Resolver, is_table
 from gloam.campaign.play import commands
 from gloam.campaign.play.perform import rolls_at_end
 from gloam.campaign.proposing import propose
 from gloam.campaign.recording import Playable, play_command
 from gloam.campaign.replies import Reply
-from gloam.campaign.request import ANY, Action, Request, Unconfirmed, Words, verb
+from gloam.campaign.request import ANY, WITHOUT_DICE, Action, Request, Unconfirmed, Words, read_keys, verb
 from gloam.campaign.transaction import Transaction
-from gloam.campaign.verbs.parsing import own_keys, read_keys
+from gloam.campaign.verbs.parsing import own_keys
 from gloam.engine import limits
 from gloam.engine.deed_amounts import named_arguments
 from gloam.engine.kinds import Choice, Flag, MidMonth, Text, Who, clean_text
@@ -60,17 +60,12 @@ class Start(Playable, frozen=True):
     opening: bool = True
     present: Names | None = None  # everyone else is absent
 
-    @classmethod
-    def from_words(cls, words: Words, **options: Any) -> "Start":
-        keys = read_keys(words, cls.keys)
-        return cls(keys.pop("absent", ()) or (), **keys)
-
     def resolve(self, resolver: Resolver) -> commands.Start:
         from gloam.engine.dates import read_day
 
         if self.trigger and not self.opening:
             raise Misuse("Without the opening rolls no one is triggered. Leave one of the two out.")
-        absent = resolver.ids(self.absent)
+        absent = resolver.ids(self.absent or ())
         if self.present is not None:
             if absent:
                 raise Misuse("Give those who are absent, or those who are present, and not both.")
@@ -100,7 +95,7 @@ class Do(Playable, frozen=True):
     who: Names
     move: str
     arguments: dict[str, Any] | tuple[str, ...] = ()  # values, or `key=value` as someone typed it
-    # Someone is there to ask, and their move becomes a proposal if only the GM records it.
+    # Set by a page or the bot, which can ask questions. A player's move may then become a proposal.
     in_person: bool = False
 
     @classmethod
@@ -109,7 +104,7 @@ class Do(Playable, frozen=True):
 
     @classmethod
     def after_another_verb(cls, words: Sequence[str]) -> "Do":
-        """Those who type `propose` or `approve` may keep the `do`, or leave it out."""
+        """Reads the move after `propose`, `approve` or `offer`, with or without a leading `do`."""
         if len(words) > 2 and words[0].casefold() == "do" and "=" not in words[2]:
             words = words[1:]
         if len(words) < 2:
@@ -119,7 +114,7 @@ class Do(Playable, frozen=True):
     def resolve(self, resolver: Resolver) -> commands.Do:
         if self.who == ():
             raise Misuse("No one is chosen. Tick at least one name.")
-        ids = () if means_table(self.who) else resolver.ids(self.who)
+        ids = () if is_table(self.who) else resolver.ids(self.who)
         move, arguments, others = resolver.move(self.move, on_table=not ids), {}, {}
         for name, given in named_arguments(resolver.rules, move, self.arguments).items():
             kind = move.params[name].kind
@@ -138,7 +133,7 @@ class Do(Playable, frozen=True):
 
 
 def dated(tx: Transaction, command: commands.Do, day: str, *, asks: bool = False) -> commands.Do:
-    """Says that the month is partly gone where the dates show it. Only the GM can overrule them."""
+    """Sets a move's mid-month argument if the entries' dates call for it. Only the GM can overrule them."""
     params = tx.world.rules.moves[command.move].params
     for name in (name for name, param in params.items() if isinstance(param.kind, MidMonth)):
         from gloam.campaign.view.timeline import Timeline
@@ -153,12 +148,7 @@ def dated(tx: Transaction, command: commands.Do, day: str, *, asks: bool = False
     return command
 
 
-@verb(
-    SECTION,
-    "each MOVE NAME=N...",
-    words=(2, ANY),
-    options=("note", "date", "secret", "dry-run", "if-revision"),
-)
+@verb(SECTION, "each MOVE NAME=N...", words=(2, ANY), options=WITHOUT_DICE)
 class Each(Action, frozen=True):
     """Make one move for several characters, each with an amount of their own, as one change."""
 
@@ -217,8 +207,8 @@ class Next(Playable, frozen=True):
         )
 
     def run(self, tx: Transaction, request: Request) -> Reply:
-        command, month = self.resolve(Resolver(tx.visibility, tx.world.rules)), tx.world.clock.month
-        rules = tx.world.rules
+        rules, month = tx.world.rules, tx.world.clock.month
+        command = self.resolve(Resolver(tx.visibility, rules))
         if command.ids or "month" not in rules.ticks[command.clock] or rules.settings.play != "posts":
             return play_command(tx, request, command)
         from gloam.campaign.view.sessions import previously
@@ -251,12 +241,10 @@ class Note(Playable, frozen=True):
         return commands.Note(character, text)
 
     def ids(self, resolver: Resolver) -> tuple[int, ...]:
-        if means_table(self.who):
-            return ()
-        return resolver.ids(self.who)
+        return () if is_table(self.who) else resolver.ids(self.who)
 
     def guarded(self, tx: Transaction, request: Request) -> Request:
-        """The table's note is public, so one that was meant for an NPC among others is made secret."""
+        """A note on several characters becomes the table's, so it is made secret if one is an NPC."""
         ids = self.ids(Resolver(tx.visibility, tx.world.rules))
         hides = len(ids) > 1 and any(tx.world.get(one).state.npc for one in ids)
         return structs.replace(request, secret=request.secret or hides)
@@ -271,20 +259,14 @@ class End(Playable, frozen=True):
 
     examples = ("end", "end --roll 9,5", "end --dry-run", "end skip=Dax")
     keys = own_keys(skip=Who(""), rolls=Choice("", ("gm", "players")))
-
-    session: int | None = None  # the one that is meant
+    session: int | None = None  # the game session that a page showed
     skip: Names = ()
     rolls: str = ""  # who rolls, which becomes the setting
-
-    @classmethod
-    def from_words(cls, words: Words, **options: Any) -> "End":
-        keys = read_keys(words, cls.keys)
-        return cls(skip=keys.pop("skip", ()) or (), **keys)
 
     def resolve(self, resolver: Resolver) -> commands.End:
         if self.session not in (None, resolver.visibility.world.clock.session):
             raise Refusal("stale", f"Game session {self.session} is no longer the one under way. Look again.")
-        return commands.End(resolver.ids(self.skip))
+        return commands.End(resolver.ids(self.skip or ()))
 
     def run(self, tx: Transaction, request: Request) -> Reply:
         request, world = _without_warnings(request), tx.world

@@ -10,7 +10,7 @@ from gloam.campaign.play import commands
 from gloam.campaign.proposing import offer_of, propose
 from gloam.campaign.recording import play_command, reply_to
 from gloam.campaign.replies import Proposals, Reply
-from gloam.campaign.request import ANY, CHANGING, Action, Query, Request, Words, verb
+from gloam.campaign.request import ANY, CHANGING, WITHOUT_DICE, Action, Query, Request, Words, verb
 from gloam.campaign.secrecy import check_unchanged, secrecy_of
 from gloam.campaign.transaction import Transaction
 from gloam.campaign.verbs.parsing import ENTRY_NUMBER
@@ -19,26 +19,21 @@ from gloam.campaign.view.proposals import as_proposal, open_proposal, proposals,
 from gloam.ledger.records import Line, Telling
 
 SECTION = "Players' suggestions"
+PROPOSING = (*WITHOUT_DICE, "show-to")
 
 
 def _number(words: Words) -> int:
     return int(ENTRY_NUMBER.read(words[0], "The proposal's number"))
 
 
-@verb(
-    SECTION,
-    "propose NAME MOVE [KEY=VALUE]...",
-    words=(2, ANY),
-    options=("note", "date", "secret", "show-to", "dry-run", "if-revision"),
-    least="player",
-)
+@verb(SECTION, "propose NAME MOVE [KEY=VALUE]...", words=(2, ANY), options=PROPOSING, least="player")
 class Propose(Action, frozen=True):
     """Suggest a move for the GM to approve. The GM's own waits where no player sees it."""
 
     examples = ('propose Kira lie --note "To the dockmaster"',)
     move: Do | Note
-    replaces: int | None = None  # a prepared move that was edited
-    version: str = ""  # of that one, as the form showed it
+    replaces: int | None = None  # the number of a prepared move that was edited
+    version: str = ""  # its `version_of` when the form showed it
 
     @classmethod
     def from_words(cls, words: Words, **options: Any) -> "Propose":
@@ -72,7 +67,7 @@ class Approve(Action, frozen=True):
     examples = ("approve 1", "approve 1 Kira theft amount=3")
     number: int
     instead: Do | None = None
-    version: str = ""  # of the proposal, as a form showed it
+    version: str = ""  # the proposal's `version_of` when a form showed it
     offer: bool = False
 
     @classmethod

@@ -12,7 +12,7 @@ from gloam.campaign.play.world import Member
 from gloam.campaign.proposing import offer_of
 from gloam.campaign.recording import Playable, play_closing, play_command
 from gloam.campaign.replies import Reply
-from gloam.campaign.request import ANY, CHANGING, Action, Request, Words, verb
+from gloam.campaign.request import ANY, CHANGING, WITHOUT_DICE, Action, Request, Words, verb
 from gloam.campaign.secrecy import Secrecy, secrecy_of
 from gloam.campaign.transaction import Transaction
 from gloam.campaign.verbs.play import SECTION, Do
@@ -22,12 +22,7 @@ from gloam.engine.refusal import Misuse, Refusal, WayOut
 from gloam.engine.words import listing, pick
 
 
-@verb(
-    SECTION,
-    "offer NAME MOVE [KEY=VALUE]...",
-    words=(2, ANY),
-    options=("note", "date", "secret", "dry-run", "if-revision"),
-)
+@verb(SECTION, "offer NAME MOVE [KEY=VALUE]...", words=(2, ANY), options=WITHOUT_DICE)
 class Offer(Playable, frozen=True):
     """Tempt a player with a deed. The note says what it would gain, and no other player sees it wait."""
 
@@ -56,7 +51,7 @@ class AnswerQuestion(Action, frozen=True):
     who: str | int  # a name, or an id
     answer: str
     arguments: dict[str, Any] = field(default_factory=dict)
-    entry: int | None = None  # the one that asked
+    entry: int | None = None  # the entry that asked the question
 
     @classmethod
     def from_words(cls, words: Words, **options: Any) -> "AnswerQuestion":

@@ -1,1 +1,1 @@
-"""Replies, and the one filter that decides what each viewer may see."""
+"""Queries, which read the campaign and build what one actor may see of it."""

@@ -11,7 +11,7 @@ from gloam.campaign.play.world import TABLE
 from gloam.campaign.replies import Moves, Said, Standing, Told
 from gloam.campaign.request import Query
 from gloam.campaign.transaction import Transaction
-from gloam.campaign.view.declarations import moves
+from gloam.campaign.verbs.look import ListMoves
 from gloam.campaign.view.log import told_to
 from gloam.campaign.view.sessions import previously
 from gloam.campaign.view.standing import standing
@@ -24,11 +24,11 @@ MOST_READ = 500  # entries, so that a long script holds no lock here
 class Panel(Struct, frozen=True):
     standing: Standing
     table_changed: bool = False
-    hides_numbers: bool = False  # so each player may have more to see
+    hides_numbers: bool = False  # so a player may have more to see in private
 
 
 class PublicNews(Struct, frozen=True):
-    """What the channel hears. Of an undo or a correction, that is only how entry `about` has changed."""
+    """What the channel is told. For an undo or a correction, that is only how entry `about` has changed."""
 
     entry: int
     author: str
@@ -73,7 +73,7 @@ class ReadNews(Query[tuple[int, list[PublicNews]]], frozen=True):
     def run(self, tx: Transaction) -> tuple[int, list[PublicNews]]:
         audience, first = tx.seen_by(AUDIENCE), tx.revision if self.after is None else self.after
         entries = map(tx.entry, range(max(first, tx.revision - MOST_READ) + 1, tx.revision + 1))
-        # One that was corrected or inserted is told of by its correction.
+        # An entry that was corrected or inserted is announced by its correction.
         elsewhere = (one for one in entries if not (one.stamp.link or one.telling.corrected_by))
         return tx.revision, list(islice(filter(None, (_news(audience, one) for one in elsewhere)), self.most))
 
@@ -175,5 +175,5 @@ class ListMovesOfFirst(Query[Moves], frozen=True):
 
     def run(self, tx: Transaction) -> Moves:
         who = self.who
-        member = tx.world.member(find_ids(tx.visibility, who)[0]) if who and not is_table(who) else None
-        return moves(tx, member, on_table=is_table(who) if who else None)
+        name = tx.visibility.name(find_ids(tx.visibility, who)[0]) if who and not is_table(who) else who
+        return ListMoves(name or None).run(tx)

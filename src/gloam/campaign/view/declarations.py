@@ -7,22 +7,22 @@ from msgspec import Struct, structs
 
 from gloam.campaign.actor import Forbidden
 from gloam.campaign.dispatch import NOT_AT_TABLE
-from gloam.campaign.names import TABLE, find_member, means_table
+from gloam.campaign.names import TABLE, find_member, is_table
 from gloam.campaign.play import commands
-from gloam.campaign.play.world import Member, World, table_fields
-from gloam.campaign.replies import Input, Moves, Option, RulesInForce, Told
+from gloam.campaign.play.world import Member, World
+from gloam.campaign.replies import Input, Option, Told
 from gloam.campaign.request import Query
 from gloam.campaign.secrecy import version_of
 from gloam.campaign.transaction import Transaction
-from gloam.campaign.view.inputs import describe, describe_all, describe_settings
+from gloam.campaign.view.inputs import describe, describe_fields
 from gloam.campaign.view.log import told_to
 from gloam.campaign.view.price import price_of
 from gloam.campaign.view.proposals import open_proposal, proposed_move
 from gloam.campaign.view.standing import as_pending
 from gloam.campaign.view.timeline import Timeline
-from gloam.campaign.visibility import Visibility
+from gloam.campaign.visibility import CharacterView, Visibility
 from gloam.engine.edits import Edit
-from gloam.engine.kinds import Tag
+from gloam.engine.kinds import MidMonth, Tag
 from gloam.engine.moves import Move
 from gloam.engine.refusal import Message
 from gloam.engine.ruleset import AnyRules
@@ -30,23 +30,21 @@ from gloam.engine.state import player_name
 from gloam.engine.words import fold
 
 
-def moves(tx: Transaction, member: Member | None, *, on_table: bool | None) -> Moves:
+def moves(tx: Transaction, member: Member | None, *, on_table: bool | None) -> list[Option]:
     """One character's moves, the table's, or with `on_table` None all that the rules have."""
     visibility = tx.visibility
     listed = [move for move in tx.world.rules.moves.values() if on_table in (None, move.on_table)]
     if member and not visibility.owns(member.id):
         listed = [move for move in listed if move.actor]
     party = [member] if member else visibility.everyone()
-    options = [_option(visibility, member, move, party) for move in listed]
-    return Moves(revision=tx.revision, character=member.name if member else None, moves=options)
+    view = visibility.character(member) if member else None
+    return [_option(visibility, view, move, party) for move in listed]
 
 
-def _option(visibility: Visibility, member: Member | None, move: Move, party: list[Member]) -> Option:
-    rules, why_not = visibility.world.rules, None
-    params = (
-        rules.params_for(member.state, move) if member and visibility.sees_numbers(member.id) else move.params
-    )
-    tags = rules.tags(member.state) if member and visibility.owns(member.id) else ()
+def _option(visibility: Visibility, view: CharacterView | None, move: Move, party: list[Member]) -> Option:
+    rules, why_not, me = visibility.world.rules, None, view.state if view else None
+    params = rules.params_for(me, move) if view and view.sees_numbers else move.params
+    tags = rules.tags(me) if view and view.owned else ()
     arguments = [
         structs.replace(describe(param), type="choice", options=tags)
         if isinstance(param.kind, Tag) and tags
@@ -58,57 +56,35 @@ def _option(visibility: Visibility, member: Member | None, move: Move, party: li
     if move.on_table:
         why_not = rules.why_not(visibility.world.table, move) if visibility.is_at_table() else NOT_AT_TABLE
         why_not = why_not and visibility.reason(None, why_not)
-    elif member:
-        if reason := "retired." if member.retired else rules.why_not(member.state, move):
-            why_not = visibility.reason(member.id, Message(reason).sentence())
-        if (pending := as_pending(rules.pending(member.state))) and pending.move == move.name:
+    elif view:
+        if reason := "retired." if view.retired else rules.why_not(me, move):
+            why_not = visibility.reason(view.id, Message(reason).sentence())
+        if (pending := as_pending(rules.pending(me))) and pending.move == move.name:
             arguments = [
                 structs.replace(one, options=pending.options) if one.name == pending.argument else one
                 for one in arguments
             ]
-    makes_it = member and _is_own_move(visibility, member, move)
+    offered = not party or move.on_table or any(rules.is_offered(one.state, move) for one in party)
     return Option(
-        move.name,
-        move.label,
-        move.group,
-        move.on_table,
-        "do" if visibility.is_gm or move.by == "player" else "propose",
-        why_not is None,
-        why_not,
-        move.worth,
-        move.guide,
-        move.asks,
-        move.actor,
-        move.settings,
-        arguments,
-        move.adds_up_to,
-        move.name not in rules.unkept()
-        if move.on_table
-        else any(rules.is_offered(one.state, move) for one in party) or not party,
-        move.rare,
-        move.usual,
-        price_of(visibility.character(member), move, {}) if member and makes_it and not why_not else "",
+        name=move.name,
+        label=move.label,
+        group=move.group,
+        on_table=move.on_table,
+        may="do" if visibility.is_gm or move.by == "player" else "propose",
+        allowed=why_not is None,
+        why_not=why_not,
+        worth=move.worth,
+        guide=move.guide,
+        asks=move.asks,
+        actor=move.actor,
+        settings=move.settings,
+        arguments=arguments,
+        adds_up_to=move.adds_up_to,
+        offered=offered and not (move.on_table and move.name in rules.unkept()),
+        rare=move.rare,
+        usual=move.usual,
+        price=(view and not why_not and _own_price(view, move, {})) or "",
     )
-
-
-def rules_in_force(world: World, revision: int, *, with_template: bool) -> RulesInForce:
-    rules = world.rules
-    listing = RulesInForce(
-        revision=revision,
-        rules=world.book.name,
-        base=world.book.base,
-        settings=rules.setting_values(),
-        inputs=describe_settings(rules),
-        fields=[one for one in describe_all(rules.fields) if rules.labels.get(one.name) != ""],
-        add_fields=[one for one in describe_all(rules.add_fields) if rules.labels.get(one.name) != ""],
-        table_fields=[one for one in describe_all(table_fields(rules)) if one.name not in rules.unkept()],
-        warnings=rules.warnings(),
-    )
-    if not with_template:
-        return listing
-    from gloam.rules.template import template
-
-    return structs.replace(listing, template=template(rules, world.book.base, world.book.name))
 
 
 class ReadFields(Query[tuple[list[Input], dict[str, Any]]], frozen=True):
@@ -124,31 +100,27 @@ class ReadFields(Query[tuple[list[Input], dict[str, Any]]], frozen=True):
         values = rules.editable(member.state)
         if not tx.actor.is_gm:
             values = {name: value for name, value in values.items() if rules.fields[name].kind.own}
-        inputs = describe_all(rules.fields)
-        return [one for one in inputs if one.name in values and rules.labels.get(one.name) != ""], values
+        return [one for one in describe_fields(rules, rules.fields) if one.name in values], values
 
 
-class ReadPrices(Query[list[str]], frozen=True):
-    """What each of these moves would cost a player's own character. Each is empty for anyone else."""
+class ReadPrices(Query[list[str | None]], frozen=True):
+    """What each of these moves would cost. None where it is not a player's own move, which has no price."""
 
     least = "player"
     who: tuple[str, ...]
     moves: tuple[tuple[str, dict[str, Any]], ...]
 
-    def run(self, tx: Transaction) -> list[str]:
-        rules, visibility = tx.world.rules, tx.visibility
-        is_one = len(self.who) == 1 and not means_table(self.who) and not tx.actor.is_gm
-        member = find_member(visibility, self.who[0]) if is_one else None
-        return [
-            price_of(visibility.character(member), move, given)
-            if (move := rules.moves.get(name)) and member and _is_own_move(visibility, member, move)
-            else ""
-            for name, given in self.moves
-        ]
+    def run(self, tx: Transaction) -> list[str | None]:
+        if len(self.who) != 1 or is_table(self.who):
+            return [None] * len(self.moves)
+        view = tx.visibility.character(find_member(tx.visibility, self.who[0]))
+        return [_own_price(view, view.rules.moves.get(name), given) for name, given in self.moves]
 
 
-def _is_own_move(visibility: Visibility, member: Member, move: Move) -> bool:
-    return member.id in visibility.actor.characters and move.by == "player" and not move.on_table
+def _own_price(view: CharacterView, move: Move | None, given: dict[str, Any]) -> str | None:
+    if view.mine and move and move.by == "player" and not (move.on_table or move.actor):
+        return price_of(view, move, given)
+    return None
 
 
 class ReadMoveLabels(Query[dict[str, str]], frozen=True):
@@ -173,7 +145,7 @@ def _players(tx: Transaction) -> list[str]:
 
 
 def awarding_moves(rules: AnyRules) -> dict[str, str]:
-    """The labels of those that need only an amount, with upkeep such as earning points first."""
+    """The labels of the moves that need only an amount, with upkeep such as earning points first."""
     found = [
         move
         for move in rules.moves.values()
@@ -201,8 +173,9 @@ class ReadAwards(Query[Awards], frozen=True):
 
 class ReadChoices(Query[Choices], frozen=True):
     least = "player"
-    who: tuple[str, ...] | None  # None for those whom a deed of the whole party's touches
+    who: tuple[str, ...] | None  # None for every player's character who is present and has a stage
     before: int | None = None  # for a correction: as things stood before this entry
+    in_person: bool = False  # leaves out the arguments that `Do` then asks for itself
 
     def run(self, tx: Transaction) -> Choices:
         visibility = tx.visibility
@@ -212,19 +185,23 @@ class ReadChoices(Query[Choices], frozen=True):
         playing = [one for one in world.party() if visibility.sees(one.id)]
         present = (m for m in playing if not (m.state.npc or m.state.absent) and world.rules.stage(m.state))
         who = tuple(visibility.name(one.id) for one in present) if self.who is None else self.who
-        ids = [] if means_table(who) else [find_member(visibility, name).id for name in who]
+        ids = [] if is_table(who) else [find_member(visibility, name).id for name in who]
         names = {one.id: visibility.name(one.id) for one in playing}
         own = [name for character, name in names.items() if character in tx.actor.characters]
         with tx.supposing(world) if self.before is not None else nullcontext():
             members = list(filter(None, map(world.member, ids)))
-            listed = self._moves(tx, members) if members else moves(tx, None, on_table=means_table(who)).moves
+            listed = self._moves(tx, members) if members else moves(tx, None, on_table=is_table(who))
+        for at, option in enumerate(listed if self.in_person else ()):
+            params = world.rules.moves[option.name].params
+            kept = [one for one in option.arguments if not isinstance(params[one.name].kind, MidMonth)]
+            listed[at] = structs.replace(option, arguments=kept)
         real_dice = world.rules.rolls_dice() and (visibility.is_gm or world.rules.settings.player_dice)
         return Choices(who, listed, list(names.values()), own, real_dice, _players(tx), Timeline(tx).by_month)
 
     def _moves(self, tx: Transaction, members: list[Member]) -> list[Option]:
         merged: dict[str, Option] = {}
         for member in members:
-            for option in moves(tx, member, on_table=False).moves:
+            for option in moves(tx, member, on_table=False):
                 if option.why_not and members[1:]:
                     option = structs.replace(option, why_not=Message(f"{member.name}: ", option.why_not))
                 if option.name not in merged or merged[option.name].allowed:
@@ -236,7 +213,7 @@ class ReadChoices(Query[Choices], frozen=True):
 
 
 class MoveMade(Struct, frozen=True):
-    """A move as a form is filled in with it."""
+    """A stored move, for filling in a form."""
 
     who: tuple[str, ...]
     move: str
@@ -254,30 +231,31 @@ class ReadProposal(Query[MoveMade], frozen=True):
 
     def run(self, tx: Transaction) -> MoveMade:
         proposed = open_proposal(tx, self.number)
-        shown_to = tuple(map(tx.visibility.name, proposed.shown_to))
-        if isinstance(command := proposed_move(proposed), commands.Note):
-            made = MoveMade(tuple(map(tx.visibility.name, command.named())), "", {}, command.text)
-        else:
-            made = _made(tx, command, proposed.note)
-        return structs.replace(
-            made,
+        command = proposed_move(proposed)
+        return MoveMade(
+            *_form_values(tx, command),
+            note=command.text if isinstance(command, commands.Note) else proposed.note,
             secret=proposed.secret,
-            shown_to=shown_to,
+            shown_to=tuple(map(tx.visibility.name, proposed.shown_to)),
             version=version_of(proposed),
             prepared=proposed.prepared,
             day=proposed.date,
         )
 
 
-def _made(tx: Transaction, move: commands.Do, note: str) -> MoveMade:
-    others = {key: tx.visibility.name(other) for key, other in move.others.items()}
-    return MoveMade(
-        tuple(map(tx.visibility.name, move.ids)) or (TABLE,), move.move, move.arguments | others, note
-    )
+def _form_values(
+    tx: Transaction, command: commands.Command
+) -> tuple[tuple[str, ...], str, dict[str, object]]:
+    """The `who`, `move` and `arguments` of a `MoveMade`."""
+    name = tx.visibility.name
+    if isinstance(command, commands.Do):
+        others = {key: name(other) for key, other in command.others.items()}
+        return tuple(map(name, command.ids)) or (TABLE,), command.move, command.arguments | others
+    return tuple(map(name, getattr(command, "absent", command.named()))), getattr(command, "clock", ""), {}
 
 
 class EntryMade(MoveMade, frozen=True, kw_only=True):
-    """An entry's command as a form is filled in with it. `move` is also a `next`'s clock."""
+    """An entry's command, for filling in a form. For a `next`, `move` is its clock."""
 
     told: Told
     names: list[str]  # of everyone who is in play now
@@ -298,17 +276,12 @@ class ReadEntry(Query[EntryMade], frozen=True):
         entry = tx.entry(self.number)
         command, told = commands.loaded(entry.telling.command), told_to(tx.visibility, entry)
         keys = structs.asdict(command)
-        who = tuple(map(tx.visibility.name, keys.get("absent", command.named())))
         if keys.get("trigger"):
             keys["trigger"] = tx.visibility.name(keys["trigger"])
-        made = MoveMade(who, getattr(command, "clock", ""), {}, entry.telling.note)
-        made = _made(tx, command, made.note) if isinstance(command, commands.Do) else made
         assert told  # the GM sees every entry
         return EntryMade(
-            made.who,
-            made.move,
-            made.arguments,
-            made.note,
+            *_form_values(tx, command),
+            note=entry.telling.note,
             version=version_of(entry.telling),
             told=told,
             names=[member.name for member in tx.world.party()],

@@ -52,7 +52,7 @@ def _subject(tx: Transaction, member: Member, *, with_party: bool = False) -> Su
     bare = Subject(
         rules=world.rules, rules_name=world.book.name, me=member.state, name=member.name, party=party
     )
-    best = _learnt(bare, _periods(tx, member, story, None), None, whole)
+    best = _with_habits(bare, _periods(tx, member, story, None), None, whole)
     # A game session is under way while a closing roll waits. The party's lines all count from the same one.
     waits = any(one.closing for one in (world.party() if with_party else [member]))
     sessions = Timeline(
@@ -65,14 +65,14 @@ def _subject(tx: Transaction, member: Member, *, with_party: bool = False) -> Su
     for clock in LONG_CLOCKS if sessions.latest else (*LONG_CLOCKS, *SHORT_CLOCKS):
         if best.has_habits:
             break
-        found = _learnt(bare, _periods(tx, member, story, clock), clock, whole)
+        found = _with_habits(bare, _periods(tx, member, story, clock), clock, whole)
         if found.has_habits or (found.played and not best.played and not sessions.latest):
             best = found
     return structs.replace(best, timelines=best.timelines | {None: sessions})
 
 
 def _story(tx: Transaction, member: Member) -> tuple[list[_Played], bool]:
-    """From the latest entry back to the character's arrival, and whether all that is needed was read."""
+    """Reads back from the latest entry to the character's `add`. Also says whether it read far enough."""
     story: list[_Played] = []
     ended, character = 0, member.id
     for entry in islice(tx.ledger.story.entries(backwards=True), MOST_ENTRIES):
@@ -90,10 +90,10 @@ def _story(tx: Transaction, member: Member) -> tuple[list[_Played], bool]:
     return story, len(story) < MOST_ENTRIES
 
 
-def _learnt(subject: Subject, periods: list[_Period], clock: str | None, whole: bool) -> Subject:
+def _with_habits(subject: Subject, periods: list[_Period], clock: str | None, whole: bool) -> Subject:
     """Each recent period becomes one equally likely alternative, so deeds that came together stay so."""
     rules, (present, *periods) = subject.rules, periods
-    periods = (periods if whole else periods[:-1])[:CHARTED_SESSIONS]  # else only the last's end was read
+    periods = (periods if whole else periods[:-1])[:CHARTED_SESSIONS]  # the oldest was cut short
     history = tuple(
         Past(one.number, standing.score, standing.stage)
         for one in reversed(periods)
@@ -117,7 +117,7 @@ def _learnt(subject: Subject, periods: list[_Period], clock: str | None, whole: 
 
 
 def _periods(tx: Transaction, member: Member, story: list[_Played], clock: str | None) -> list[_Period]:
-    """The present one, and then those finished, from the latest back."""
+    """The present period, and then the finished ones from the latest back."""
     periods, counters = [_Period(0)], tx.world.rules.counters(member.state)
     unmeasured: list[_Period] = []
     for command, result, session in story:

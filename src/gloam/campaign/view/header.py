@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from gloam.campaign.play import commands
 from gloam.campaign.replies import Told
 from gloam.campaign.request import Query
 from gloam.campaign.transaction import Transaction
@@ -27,10 +28,10 @@ class StageEvent(Struct, frozen=True):
 
 
 class Header(Struct, frozen=True):
-    """What follows `undoes` is for the GM alone."""
+    """The fields after `undoes` are filled in only for the GM."""
 
     title: str
-    scene: tuple[int, ...]  # differs from that of any other scene
+    scene: tuple[int, ...]  # the clocks, which identify the present scene
     events: list[StageEvent]
     since: int  # the oldest entry that `events` covers
     questions: int = 0  # that wait for a player
@@ -48,7 +49,7 @@ class ReadHeader(Query[Header], frozen=True):
 
 
 def header(tx: Transaction, latest: list[Told]) -> Header:
-    """It goes by the `latest` entries that the actor sees, so that a secret one changes nothing in it."""
+    """Built from the `latest` entries that the actor sees, so that a secret one changes nothing in it."""
 
     def summary(number: int | None) -> str:
         return change_summary(tx, tx.entry(number)) if number else ""
@@ -66,16 +67,21 @@ def header(tx: Transaction, latest: list[Told]) -> Header:
     return Header(title, scene, events, since, 0, summary(head.done), summary(undone), head.revision, waiting)
 
 
+def _is_announced(tx: Transaction, told: Told) -> bool:
+    """A closing roll counts by its own entry too, since more rolls can push its `end` out of the latest."""
+    command = commands.loaded(tx.entry(told.entry).telling.command)
+    is_played = told.status == "live" and not isinstance(command, commands.Import)
+    return is_played or (told.status == "meta" and isinstance(command, commands.Roll))
+
+
 def _events(tx: Transaction, latest: list[Told]) -> Iterator[StageEvent]:
     rules, visibility = tx.world.rules, tx.visibility
-    # A player's closing roll is told in its `end`, which five more such rolls can push out of the GM's view.
-    played = (one for one in latest if one.status == "live" or (one.status, one.verb) == ("meta", "answer"))
-    changes = [(one, result) for one in played for result in one.results if "stage" in result.changes]
+    changes = [(one, result) for one in latest for result in one.results if "stage" in result.changes]
     members = {visibility.name(one.id): one for one in visibility.everyone()} if changes else {}
     stages = {stage.name: stage for stage in rules.stages}
     for told, result in changes:
         (old, new), member = map(stages.get, result.changes["stage"]), members.get(result.name)
-        if not (old and new and member) or told.verb == "import":
+        if not (old and new and member and _is_announced(tx, told)):
             continue
         if new.shade == "dark":
             deed = "falls" if is_the_fall(rules, new.name) else f"becomes {new.name}"

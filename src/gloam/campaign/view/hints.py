@@ -42,7 +42,8 @@ def _candidates(tx: Transaction, words: Sequence[str], typed: str) -> list[str]:
         case ["do" | "propose" | "offer", who]:
             member = None if is_table(who) else visibility.world.member(find_ids(visibility, who)[0])
             moves = [move for move in rules.moves.values() if move.on_table == (member is None)]
-            return [move.name for move in moves if not (member and rules.why_not(member.state, move))]
+            usable = (move for move in moves if not (member and rules.why_not(member.state, move)))
+            return [move.name for move in usable if member or move.name not in rules.unkept()]
         case ["do" | "propose" | "offer", who, move, *_]:
             owned = () if is_table(who) else filter(visibility.owns, find_ids(visibility, who)[:1])
             tags = [tag for one in owned for tag in rules.tags(tx.world.get(one).state)]

@@ -48,5 +48,10 @@ def describe_all(params: Params, settings: Any = None) -> list[Input]:
     return [describe(param, settings) for param in params.values()]
 
 
+def describe_fields(rules: AnyRules, fields: Params) -> list[Input]:
+    """Describes all but the bookkeeping, whose label is empty."""
+    return [one for one in describe_all(fields) if rules.labels.get(one.name) != ""]
+
+
 def describe_settings(rules: AnyRules) -> list[Input]:
     return describe_all(rules.setting_params, rules.settings)

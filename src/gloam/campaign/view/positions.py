@@ -24,7 +24,7 @@ class Position(Struct, frozen=True):
 
 
 def group_called(tx: Transaction, typed: str, last: int) -> str:
-    """One of today's, or of those that stood at the place `last`."""
+    """Finds a group among today's, and those that there were at the place `last`."""
     then = [one for one in _world_before(tx, last + 1).everyone() if tx.actor.is_gm or not one.state.npc]
     members = [one for one in (*tx.world.everyone(), *then) if tx.visibility.sees(one.id)]
     groups = {fold(name): name for one in members[::-1] for name in groups_of(one.state)}
@@ -32,7 +32,7 @@ def group_called(tx: Transaction, typed: str, last: int) -> str:
 
 
 def positions(tx: Transaction, first: int, last: int, group: str) -> list[Position]:
-    """After the entries from place `first` to `last`, of those who were in play then."""
+    """Where those in play stood after the place `last`, and how far they had moved since `first`."""
     visibility, then, found = tx.visibility, _world_before(tx, last + 1), []
     began = _beginnings(tx, first, last)
     for member in then.party():
@@ -60,7 +60,7 @@ def _world_before(tx: Transaction, place: int) -> World:
 
 
 def _beginnings(tx: Transaction, first: int, last: int) -> dict[int, Result]:
-    """One who joined later begins there. So, for players, does one who has been an NPC."""
+    """Where each stood at first, or on joining. For players, a former NPC begins on ceasing to be one."""
     world = _world_before(tx, first)
     began = {member.id: result_of(world.rules, member, {}) for member in world.everyone()}
     for entry in tx.ledger.story.entries(start=first, until=last):

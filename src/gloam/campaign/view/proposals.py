@@ -43,11 +43,11 @@ def as_proposal(tx: Transaction, number: int, status: str, proposed: Proposed) -
         outcome,
         proposed.prepared,
         proposed.secret,
-        can_be_offered=proposed.prepared and _is_one_player_s(tx, command),
+        can_be_offered=proposed.prepared and _is_for_one_player(tx, command),
     )
 
 
-def _is_one_player_s(tx: Transaction, command: commands.Played) -> bool:
+def _is_for_one_player(tx: Transaction, command: commands.Played) -> bool:
     member = isinstance(command, commands.Do) and len(command.ids) == 1 and tx.world.member(command.ids[0])
     return bool(member and not member.state.npc)
 
@@ -61,11 +61,9 @@ def _outcome(tx: Transaction, status: str, proposed: Proposed) -> str:
     if commands.loaded(entry.telling.command) == proposed_move(proposed):
         return "approved"
     told = told_to(tx.visibility, entry)
-    return (
-        f"changed to {summary_of(tx.visibility, entry.telling)}"
-        if told and told.command
-        else "changed by the GM"
-    )
+    if told and told.command:
+        return f"changed to {summary_of(tx.visibility, entry.telling)}"
+    return "changed by the GM"
 
 
 def proposals(tx: Transaction, most_settled: int = 200) -> Proposals:
@@ -87,18 +85,12 @@ def proposals(tx: Transaction, most_settled: int = 200) -> Proposals:
 
 
 def proposed(tx: Transaction) -> list[Waiting]:
-    """Players' proposals as questions for the GM."""
-    listed = tx.ledger.proposals.open().items() if tx.actor.is_gm else ()
-    return [
-        Waiting(
-            one.words[0],
-            f"{one.author} proposes {one.with_note()}",
-            [
-                WaitingAnswer(verb, verb.capitalize(), f"{verb} {one.number}")
-                for verb in ("approve", "decline")
-            ],
-            proposal=one.number,
-        )
-        for one in (as_proposal(tx, number, "open", stored) for number, stored in listed)
-        if not one.prepared
-    ]
+    """Players' proposals, as questions for the GM."""
+    waiting = []
+    for number, stored in tx.ledger.proposals.open().items() if tx.actor.is_gm else ():
+        if not stored.prepared:
+            one = as_proposal(tx, number, "open", stored)
+            answers = [WaitingAnswer(to, to.capitalize(), f"{to} {number}") for to in ("approve", "decline")]
+            text = f"{one.author} proposes {one.with_note()}"
+            waiting.append(Waiting(one.words[0], text, answers, proposal=number))
+    return waiting

@@ -11,8 +11,8 @@ from gloam.engine.words import counted, figure, label, listing
 from gloam.ledger.records import Result
 
 NEAR = 0.1  # of the scale, within which a threshold is worth a mention
-MOST_CHARACTERS = 8  # of whom "previously" tells
-MOST_READ = 100  # characters
+MOST_CHARACTERS = 8  # who get a line
+MOST_READ = 100  # characters whose history is looked at
 
 
 def previously(tx: Transaction, period: int, *, by_month: bool = False) -> list[str]:
@@ -22,7 +22,8 @@ def previously(tx: Transaction, period: int, *, by_month: bool = False) -> list[
         return []
     place = start.place if start and not by_month else timeline.places(period)[0]
     party = [member for member in tx.visibility.everyone() if not (member.retired or member.state.npc)]
-    news = (line for member in party[:MOST_READ] if (line := _news(tx, member, place)))
+    remarks = ((one.name, "; ".join(_remarks(tx, one, place))) for one in party[:MOST_READ])
+    news = (f"{name}: {said}." for name, said in remarks if said)
     lines = list(islice(news, MOST_CHARACTERS))
     if next(news, None) or party[MOST_READ:]:
         lines.append("The standings have the rest.")
@@ -35,7 +36,7 @@ def previously(tx: Transaction, period: int, *, by_month: bool = False) -> list[
 
 
 def _standing_before(tx: Transaction, character: int, place: int) -> Result | None:
-    """For someone who has joined since, it is how they began."""
+    """The character's last result before a place, or their first if they joined after it."""
     entries = tx.ledger.story.entries(start=place - 1, backwards=True, character=character, first_page=1)
     if not (latest := next(entries, None)):
         entries = islice(tx.ledger.story.entries(character=character, first_page=1), 1)
@@ -48,12 +49,8 @@ def _standing_before(tx: Transaction, character: int, place: int) -> Result | No
     return None
 
 
-def _news(tx: Transaction, member: Member, place: int) -> str:
-    parts = list(_remarks(tx, member, _standing_before(tx, member.id, place)))
-    return f"{member.name}: {'; '.join(parts)}." if parts else ""
-
-
-def _remarks(tx: Transaction, member: Member, then: Result | None) -> Iterator[str]:
+def _remarks(tx: Transaction, member: Member, place: int) -> Iterator[str]:
+    then = _standing_before(tx, member.id, place)
     rules, visibility, me = tx.world.rules, tx.visibility, member.state
     meter, stage = visibility.sees_numbers(member.id) and rules.meter(me), rules.stage(me)
     if meter and then and then.score not in (None, rules.score(me)):

@@ -47,7 +47,7 @@ class Span(Struct, frozen=True):
         return Timeline(tx, by_month=None if self.session is self.month is None else self.session is None)
 
     def places(self, tx: Transaction) -> tuple[int, int]:
-        """Its first and last place in the story."""
+        """The span's first and last place in the story."""
         if not (self.since or self.until):
             period = self.session if self.month is None else self.month
             return (0, LAST_PLACE) if period is None else self.timeline(tx).places(period)
@@ -63,7 +63,7 @@ class Span(Struct, frozen=True):
         return next((one.place for one in ends), None)
 
     def entries(self, tx: Transaction) -> Iterator[tuple[Entry, Told]]:
-        """Those that stand and that the actor may see, oldest first, each dated as it happened."""
+        """The live entries that the actor may see, oldest first, each dated as it happened."""
         story, (first, last) = tx.ledger.story, Span(self.session, month=self.month).places(tx)
         # A game session that was given a day counts as of that day, whenever it was recorded.
         given = cache(lambda session: heading_of(tx, session, or_recorded=False).date)

@@ -1,4 +1,4 @@
-"""Where the campaign and its characters stand, and the path by which a character got there."""
+"""Where the campaign and its characters stand, and how a character's score got there."""
 
 from contextlib import suppress
 from functools import lru_cache
@@ -162,7 +162,7 @@ def card_of(view: CharacterView) -> Card:
     )
 
 
-MOST_ENTRIES = 1_500  # of one character's, from the latest back
+MOST_ENTRIES = 1_500  # that a chart of one character's score reads, from the latest back
 
 
 class Path(Struct, frozen=True):
@@ -170,11 +170,11 @@ class Path(Struct, frozen=True):
     steps: list[tuple[int, int, str]]  # the game session or month, score and stage after each change
     cut: bool  # earlier entries were left out
     period: str = "game session"
-    latest: int = 0  # the number of the present one
+    latest: int = 0  # the number of the present period
 
 
 class ReadPath(Query[Path | None], frozen=True):
-    """None if the character has no score, or none that the actor may see."""
+    """A character's score over time. None if they have no score, or none that the actor may see."""
 
     least = "viewer"
     name: str
@@ -201,17 +201,13 @@ class ReadPath(Query[Path | None], frozen=True):
         moved = [step for at, step in enumerate(steps) if not at or steps[at - 1][1:] != step[1:]]
         if moved and moved[0][2] not in {band.stage for band in meter.bands}:
             # The scale of one who has fallen no longer shows where they fell from.
-            first = next(
-                (c for one in reversed(seen) for c in one.telling.changes if c.key == member.id), None
-            )
+            changes = (change for one in reversed(seen) for change in one.telling.changes)
+            first = next((change for change in changes if change.key == member.id), None)
             with suppress(Refusal, DecodeError):
                 then = first and tx.world.decode(member.id, bytes(first.after))
                 meter = (then and tx.world.rules.meter(then.state)) or meter
-        return (
-            Path(meter, moved, next(entries, None) is not None, timeline.period, timeline.latest)
-            if moved
-            else None
-        )
+        cut = next(entries, None) is not None
+        return Path(meter, moved, cut, timeline.period, timeline.latest) if moved else None
 
 
 class AsPlayer(Query[T], frozen=True):
@@ -229,8 +225,9 @@ class Overview(Struct, frozen=True):
     rules: AnyRules
     rules_name: str
     clock: Clock
+    revision: int
 
 
 class ReadOverview(Query[Overview], frozen=True):
     def run(self, tx: Transaction) -> Overview:
-        return Overview(tx.world.rules, tx.world.book.name, tx.world.clock)
+        return Overview(tx.world.rules, tx.world.book.name, tx.world.clock, tx.revision)

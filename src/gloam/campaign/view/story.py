@@ -66,11 +66,8 @@ def _summary(member: Member, opening: str, now: str, ending: Ending | None) -> s
     when = f" in game session {ending.session}" if ending and ending.session else ""
     when = f" in month {ending.month}" if ending and ending.month else when
     if not (opening and now):
-        return (
-            f"{member.name} {how}{when}."
-            if member.retired
-            else f"These rules keep no score for {member.name}."
-        )
+        unscored = f"These rules keep no score for {member.name}."
+        return f"{member.name} {how}{when}." if member.retired else unscored
     return f"{member.name} began {opening}, and {how}{when}{',' if when else ''} {now}."
 
 
@@ -239,19 +236,14 @@ class _StoryBuilder:
         last = max([*self.after, *self.active, 0 if self.member.retired else timeline.latest])
         for session in timeline.periods(self.joined, last):
             before, now = now, self.after.get(session, now)
-            heading = timeline.heading(session)
-            idle = session not in self.active and before.score == now.score
+            idle = not (timeline.by_month or session in self.active) and before.score == now.score
             # A character who is added after a game session has ended is filed under its number.
-            if (
-                idle
-                and not timeline.by_month
-                and (session == self.joined or not self.tx.ledger.story.start_of(session))
-            ):
+            if idle and (session == self.joined or not self.tx.ledger.story.start_of(session)):
                 continue
             if session or self.moments[session]:
                 chapters.append(
                     Chapter(
-                        *structs.astuple(heading),
+                        *structs.astuple(timeline.heading(session)),
                         before=before.score if self.numbers else None,
                         after=now.score if self.numbers else None,
                         stage=now.stage,

@@ -78,11 +78,6 @@ class ReadTable(Query[Table], frozen=True):
         return _table(tx, _Shared(tx))
 
 
-class ReadRevision(Query[int], frozen=True):
-    def run(self, tx: Transaction) -> int:
-        return tx.revision
-
-
 class ReadCard(Query[Seen | None], frozen=True):
     """The whole card of one row of the roster. None if that character is no longer in play."""
 
@@ -119,15 +114,15 @@ class _Shared:
         self.statuses: dict[object, Status] = {}
         self.everyone: dict[str, list[Member]] = {}  # whom each role sees
         self.start = story.start_of(clock.session) if clock.in_session else None
-        self.recent = [(one, _parties(one)) for one in islice(story.entries(backwards=True), 2 * LATEST)]
+        self.recent = [(one, _involved(one)) for one in islice(story.entries(backwards=True), 2 * LATEST)]
         self.audience = tx.visibility.of_actor(AUDIENCE)
         self.public: dict[int, Told | None] = {}
 
     def told(self, visibility: Visibility) -> Iterator[Told | None]:
-        """A player with no part in an entry reads it as the audience does."""
+        """The recent entries. A player with no part in one shares the audience's reading of it."""
         is_ordinary = not visibility.is_gm and visibility.veiled() == self.audience.veiled()
-        for entry, parties in self.recent:
-            if is_ordinary and parties.isdisjoint(visibility.actor.characters):
+        for entry, involved in self.recent:
+            if is_ordinary and involved.isdisjoint(visibility.actor.characters):
                 if entry.number not in self.public:
                     self.public[entry.number] = told_to(self.audience, entry)
                 yield self.public[entry.number]
@@ -135,14 +130,14 @@ class _Shared:
                 yield told_to(visibility, entry)
 
 
-def _parties(entry: Entry) -> set[int | None]:
+def _involved(entry: Entry) -> set[int | None]:
     one = entry.telling
     others = *(line.other for line in one.lines), *(face.who for face in one.dice)
     return {*one.characters(), *one.shown_to, *one.by_player, *others}
 
 
 def _latest(tx: Transaction, shared: _Shared) -> list[Told]:
-    """Newest first. The log is read only where the recent entries hold too few that the actor sees."""
+    """The latest entries, newest first. The log is read only if the actor sees too few recent ones."""
     told = list(islice(filter(None, shared.told(tx.visibility)), LATEST))
     return told if len(told) == LATEST else LogQuery(last=LATEST).run(tx).entries[::-1]
 

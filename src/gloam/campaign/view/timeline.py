@@ -25,7 +25,7 @@ def heading_of(tx: Transaction, session: int, *, or_recorded: bool = True) -> He
         return Heading(session)
     start = commands.loaded(entry.telling.command)
     assert isinstance(start, commands.Start)
-    # One without opening rolls came from a table's past, so the day of its entry says nothing.
+    # A `start` without opening rolls came from a table's past, so the day of its entry says nothing.
     if (given := start.date or entry.telling.date) or not (start.opening and or_recorded):
         return Heading(session, start.title or None, given or None)
     at = tx.ledger.story.time_of(entry) if entry.telling.corrected_by else entry.stamp.at
@@ -53,17 +53,15 @@ class Timeline:
         return self.month_of(entry.place) if self.by_month else entry.telling.session
 
     def periods(self, first: int, last: int) -> list[int]:
-        """Those of these numbers that the story has had."""
+        """The periods from `first` to `last` that the story has had."""
         if self.by_month:
             return sorted({month for _, _, month in self._months if first <= month <= last})
         return self.tx.ledger.story.sessions(first, last)
 
     def heading(self, period: int) -> Heading:
-        return (
-            Heading(self.tx.world.clock.session, month=period)
-            if self.by_month
-            else heading_of(self.tx, period)
-        )
+        if self.by_month:
+            return Heading(self.tx.world.clock.session, month=period)
+        return heading_of(self.tx, period)
 
     def places(self, period: int) -> tuple[int, int]:
         """The first and last place of a period's entries. One that the story never had is refused."""
@@ -83,20 +81,14 @@ class Timeline:
         raise Refusal("bad-value", f"There is no {self.period} {period}. {hint}")
 
     def month_is_partly_gone(self, given: str) -> bool:
-        """By the days given to this month's entries and a new one, or with none by when it was turned."""
+        """Judges by the days of this month's entries and the `given` one, or else by when it was turned."""
         place, turn, _ = self._months[-1]
-        entries = [
-            one
-            for one in self.tx.ledger.story.entries(start=place)
-            if self.tx.visibility.knows_of(one.telling)
-        ]
+        since = self.tx.ledger.story.entries(start=place)
+        entries = [one for one in since if self.tx.visibility.knows_of(one.telling)]
         days = [date.fromisoformat(one.telling.date) for one in entries if one.telling.date]
         if not (given or days):
-            return (
-                self.by_month
-                and bool(entries)
-                and (date.today() - day_of(entries[0].stamp.at)).days > GRACE_DAYS
-            )
+            began = day_of(entries[0].stamp.at) if self.by_month and entries else date.today()
+            return (date.today() - began).days > GRACE_DAYS
         today = date.fromisoformat(given) if given else max(days)
         if entries and entries[0].number == turn and entries[0].telling.date:
             return (today - days[0]).days > GRACE_DAYS

@@ -1,6 +1,6 @@
 """Choosing a move and its arguments, from the rule set's own declarations."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations_with_replacement
 
@@ -47,7 +47,7 @@ class Draft(Struct, frozen=True):
         return Propose(move) if self.prepare else move
 
     def choices(self, *, party: bool = False) -> ReadChoices:
-        return ReadChoices(None if party else self.who, self.number if self.past else None)
+        return ReadChoices(None if party else self.who, self.number if self.past else None, self.how == "do")
 
 
 def _label_of(one: Input) -> str:
@@ -128,10 +128,11 @@ def _draft(context: RequestContext) -> Draft:
 def choose(context: RequestContext) -> Response:
     draft = _draft(context)
     choices = context.ask(draft.choices(party="party" in context.form))
-    prices, tags = {}, filter(None, map(_tag_of, choices.moves))
-    for option in (one for one in choices.moves if one.allowed and not context.actor.is_gm):
-        if option.may == "do" and (quick := tuple((option.name, given) for _, given in shortcuts(option))):
-            prices[option.name] = context.ask(ReadPrices(choices.who, quick))
+    tags = filter(None, map(_tag_of, choices.moves))
+    quick = [(one.name, given) for one in choices.moves if one.allowed for _, given in shortcuts(one)]
+    prices = defaultdict(list)
+    for (name, _), said in zip(quick, context.ask(ReadPrices(choices.who, tuple(quick))), strict=True):
+        prices[name].append(said)
     show = context.fragment if context.form.text("redraw") else context.dialog
     return show(
         "moves/list.html" if context.form.text("redraw") else "moves/choose.html",
@@ -150,9 +151,9 @@ def _arguments(context: RequestContext, draft: Draft, move: str, given: Mapping[
     if option.actor and (own := [name for name in choices.own if name not in draft.who]):
         given, choices = {option.actor: own[0]}, structs.replace(choices, names=own)
     given = {**given, **_tagged(option, draft)}
-    is_priced = option.may == "do" and not (context.actor.is_gm or option.actor or option.on_table)
+    [price] = context.ask(ReadPrices(draft.who, ((option.name, given),)))
     return context.dialog(
-        "moves/arguments.html", draft=draft, option=option, given=given, choices=choices, is_priced=is_priced
+        "moves/arguments.html", draft=draft, option=option, given=given, choices=choices, price=price
     )
 
 
@@ -165,7 +166,7 @@ def price(context: RequestContext) -> Response:
     draft = _draft(context)
     option = _option(context.ask(draft.choices()), context.form.text("pick"))
     [said] = context.ask(ReadPrices(draft.who, ((option.name, context.form.given(option.arguments)),)))
-    return HTMLResponse(escape(said))
+    return HTMLResponse(escape(said or ""))
 
 
 def arguments(context: RequestContext) -> Response:
