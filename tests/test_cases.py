@@ -1,19 +1,21 @@
-"""The worked cases, played through the installed command."""
+"""The worked cases, played through the command line. The first of each file starts the installed command."""
 
 import json
-import shutil
-from functools import cache
+from subprocess import CompletedProcess
 
 import pytest
+from click.testing import CliRunner
 
-from tests.support import ROOT, check_expectation, run_gloam
+from gloam.cli import main
+from tests.support import ROOT, check_expectation
 
 
 def cases():
+    """Each with whether it is the first of its file."""
     for file in sorted((ROOT / "tests/cases").glob("*.txt")):
-        for case in ("\n" + file.read_text(encoding="utf-8")).split("\n== ")[1:]:
+        for place, case in enumerate(("\n" + file.read_text(encoding="utf-8")).split("\n== ")[1:]):
             title, *lines = filter(None, map(str.strip, case.splitlines()))
-            yield pytest.param(lines, id=f"{file.stem}: {title}")
+            yield pytest.param(lines, place == 0, id=f"{file.stem}: {title}")
 
 
 def command_of(line):
@@ -22,24 +24,18 @@ def command_of(line):
     return "show" if line.startswith("expect ") else line
 
 
-@pytest.fixture(scope="module")
-def made_by(tmp_path_factory):
-    """The file that a `new` command makes. Most cases begin with the same few."""
-
-    @cache
-    def make(line):
-        folder = tmp_path_factory.mktemp("new")
-        assert run_gloam(folder, *line.split()).returncode == 0
-        return next(folder.glob("*.gloam"))
-
-    return make
+def in_this_process(*words, input=None):
+    done = CliRunner().invoke(main.gloam, words, input, catch_exceptions=False)
+    return CompletedProcess(words, done.exit_code, done.stdout)
 
 
-@pytest.mark.parametrize("lines", list(cases()))
-def test_case(gloam, made_by, tmp_path, lines):
-    first, *lines = lines
-    shutil.copy(made_by(first), tmp_path)
-    done = gloam("run", "-", "--json", "--keep-going", input="\n".join([*map(command_of, lines), "verify"]))
+@pytest.mark.parametrize(("lines", "is_first"), list(cases()))
+def test_case(gloam, tmp_path, monkeypatch, lines, is_first):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("GLOAM_CAMPAIGN", raising=False)
+    run, (first, *lines) = gloam if is_first else in_this_process, lines
+    assert run(*first.split()).returncode == 0
+    done = run("run", "-", "--json", "--keep-going", input="\n".join([*map(command_of, lines), "verify"]))
     *replies, verdict = map(json.loads, done.stdout.splitlines())
     latest = {}
     for line, reply in zip(lines, replies, strict=True):

@@ -1,6 +1,6 @@
 import pytest
 
-from gloam.campaign.actor import Actor
+from gloam.campaign.actor import HOST, Actor
 from gloam.campaign.service import Confirmation, Done
 from gloam.campaign.verbs.parsing import parse
 from gloam.campaign.view.header import ReadHeader
@@ -164,8 +164,11 @@ def test_whether_a_move_waits_for_the_roll_does_not_tell_of_a_secret_trigger(new
     assert errors[0] == errors[1] and "Make it first" in errors[0]["message"]
 
 
-def test_a_fall_by_a_player_s_roll_is_announced_once_its_end_is_out_of_the_latest_entries(game):
-    game.play("note table wait\n" * 6 + "answer Kira roll --roll 1")
-    assert [event.headline for event in game.service.ask(ReadHeader()).events] == ["Kira falls"]
-    game.play("note table wait\n" * 6 + "set Kira morality=90 side=light\nundo")
-    assert game.service.ask(ReadHeader()).events == []
+def test_a_fall_is_announced_once_however_many_closing_rolls_came_before_it(new):
+    game, others = new("ffg closing_rolls=players trigger=off"), [f"Hero{number}" for number in range(7)]
+    game.play("\n".join(f"add {name} conflict=3" for name in ("Kira morality=31", *others)))
+    game("start")
+    game("end")
+    game.play("\n".join(f"answer {name} roll --roll 1" for name in (*others, "Kira")))
+    for actor in (HOST, KIRA, DAX):
+        assert [event.headline for event in game.service.ask(ReadHeader(), actor).events] == ["Kira falls"]

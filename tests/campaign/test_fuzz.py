@@ -79,7 +79,7 @@ def test_any_command_is_answered_or_refused(new, rules, effort):
     game = new(rules)
     game.campaign.run(find_rules(rules).build().demo())
 
-    @settings(max_examples=effort(250, 20_000, quick=25))
+    @settings(max_examples=effort(250, 20_000, quick=40))
     @given(commands(game), st.sampled_from(ACTORS))
     def answered(command, actor):
         before = game.state()

@@ -213,6 +213,6 @@ def test_someone_with_no_stage_has_no_row(game):
 
 
 def test_a_change_between_game_sessions_is_no_session_s_but_is_the_whole_story_s(game):
-    game.play("set Kira morality=50\nstart --roll L,50\ndo Kira theft\nend --roll 9")
+    game.play("set Kira morality=50\nstart --roll L,50\ndo Kira theft\nend --roll 5")
     changes = [standings(game, session, for_gm=True)["Kira"]["Change"] for session in (1, 2, 3, None)]
-    assert changes == ["−4", "−16", "+6", "+23"]
+    assert changes == ["−4", "−16", "+6", "+23"]  # the triggered roll counts double

@@ -75,31 +75,28 @@ def answer(game, words, actor):
         return as_json(refusal.as_json())
 
 
-def check_entry(game, players_see, players, name, hidden):
-    """The latest entry, which is about `name`, as each of these players and the audience read it."""
+def check_entry(game, players_see, players, hidden):
+    """The latest entry, as each of these players and the audience read it, for each character in `hidden`."""
     (whole,) = game("log --last 1")["entries"]
     for onlooker, actor in (*players.items(), (None, AUDIENCE)):
         for told in game(["log", "--entry", str(whole["entry"])], actor)["entries"]:
             if players_see == "all":
                 assert told["facts"] == [fact for fact in whole["facts"] if fact["tone"] != "gm"]
                 continue
-            if players_see == "own" and onlooker == name:
-                continue
-            texts = [fact["text"] for fact in told["facts"] if fact["for"] == name]
-            results = [result for result in told["results"] if result["name"] == name]
-            assert [die for die in told["dice"] if die["for"] == name] == []
-            assert told["command"] is None or told["verb"] != "do"
-            assert all(
-                result["score"] is None and result["changes"].keys() <= {"stage"} for result in results
-            )
-            if onlooker == name:
-                assert not figures([texts, results]) & (hidden | scores(game[name])), texts
-                assert not re.search(r"\d → −?\d", " ".join(texts))
-                for amount in (one["amount"] for one in whole["results"] if one["name"] == name):
-                    assert not amount or amount in figures(texts), texts
-            else:
-                assert not figures(IN_THE_OPEN.sub("", " ".join(texts))), texts
-                assert all(result["amount"] is result["offer"] is None for result in results)
+            for name in (name for name in hidden if players_see == "stages" or name != onlooker):
+                texts = [fact["text"] for fact in told["facts"] if fact["for"] == name]
+                results = [result for result in told["results"] if result["name"] == name]
+                assert [die for die in told["dice"] if die["for"] == name] == []
+                assert told["command"] is None or told["verb"] != "do"
+                assert all(one["score"] is None and one["changes"].keys() <= {"stage"} for one in results)
+                if onlooker == name:
+                    assert not figures([texts, results]) & (hidden[name] | scores(game[name])), texts
+                    assert not re.search(r"\d → −?\d", " ".join(texts))
+                    for amount in (one["amount"] for one in whole["results"] if one["name"] == name):
+                        assert not amount or amount in figures(texts), texts
+                else:
+                    assert not figures(IN_THE_OPEN.sub("", " ".join(texts))), texts
+                    assert all(result["amount"] is result["offer"] is None for result in results)
 
 
 def check_asking(game, players_see, players, name, hidden, words):
@@ -124,23 +121,24 @@ def test_every_move_shows_each_onlooker_only_their_part(new, rules, players_see)
     moves = [move for move in game("moves")["moves"] if not move["on_table"]]
     made = Counter()
 
-    def play(words):
+    def play(words, players, hidden):
         try:
             roll_through(game, words, lambda die: rng.randint(1, die["sides"]))
         except Refusal:
             return False
-        check_entry(game, players_see, players, name, hidden)
+        check_entry(game, players_see, players, hidden)
         game("undo")
         return True
 
+    everyone = {name: player(sheet["id"]) for name, sheet in party.items()}
+    for words in (["start"], ["end"], ["next", "year"]):
+        play(words, everyone, {name: scores(sheet) for name, sheet in party.items()})
     for name in names:
         others = [other for other in names if other != name][:OTHER_PLAYERS]
-        players = {one: player(party[one]["id"]) for one in (name, *others)}
+        players = {one: everyone[one] for one in (name, *others)}
         hidden = scores(party[name])
         for words in (["moves", name], ["show", name]):
             check_asking(game, players_see, players, name, hidden, words)
-        for words in (["start"], ["end"], ["next", "year"]):
-            play(words)
         allowed = {move.name for move in game.campaign.moves(name).moves if move.allowed}
         for move in moves:
             if move["name"] in allowed and made[move["name"]] == TIMES:
@@ -148,7 +146,7 @@ def test_every_move_shows_each_onlooker_only_their_part(new, rules, players_see)
             for _ in range(40 if move["name"] in allowed else 1):
                 given = [one for one in move["arguments"] if one["required"] or rng.random() < 0.6]
                 words = ["do", name, move["name"], *(random_pair(rng, one, names) for one in given)]
-                if play(words):
+                if play(words, players, {name: hidden}):
                     made[move["name"]] += 1
                     break
             check_asking(game, players_see, players, name, hidden, words)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from gloam.campaign.play import commands
 from gloam.campaign.replies import Told
 from gloam.campaign.request import Query
 from gloam.campaign.transaction import Transaction
@@ -67,21 +66,15 @@ def header(tx: Transaction, latest: list[Told]) -> Header:
     return Header(title, scene, events, since, 0, summary(head.done), summary(undone), head.revision, waiting)
 
 
-def _is_announced(tx: Transaction, told: Told) -> bool:
-    """A closing roll counts by its own entry too, since more rolls can push its `end` out of the latest."""
-    command = commands.loaded(tx.entry(told.entry).telling.command)
-    is_played = told.status == "live" and not isinstance(command, commands.Import)
-    return is_played or (told.status == "meta" and isinstance(command, commands.Roll))
-
-
 def _events(tx: Transaction, latest: list[Told]) -> Iterator[StageEvent]:
+    """A player's closing roll is announced by its `end`, since the log has no entry for the roll itself."""
     rules, visibility = tx.world.rules, tx.visibility
     changes = [(one, result) for one in latest for result in one.results if "stage" in result.changes]
     members = {visibility.name(one.id): one for one in visibility.everyone()} if changes else {}
     stages = {stage.name: stage for stage in rules.stages}
     for told, result in changes:
         (old, new), member = map(stages.get, result.changes["stage"]), members.get(result.name)
-        if not (old and new and member and _is_announced(tx, told)):
+        if not (old and new and member) or told.verb == "import":
             continue
         if new.shade == "dark":
             deed = "falls" if is_the_fall(rules, new.name) else f"becomes {new.name}"
