@@ -24,8 +24,8 @@ def command_of(line):
     return "show" if line.startswith("expect ") else line
 
 
-def in_this_process(*words, input=None):
-    done = CliRunner().invoke(main.gloam, words, input, catch_exceptions=False)
+def in_this_process(*words):
+    done = CliRunner().invoke(main.gloam, words, catch_exceptions=False)
     return CompletedProcess(words, done.exit_code, done.stdout)
 
 
@@ -35,7 +35,8 @@ def test_case(gloam, tmp_path, monkeypatch, lines, is_first):
     monkeypatch.delenv("GLOAM_CAMPAIGN", raising=False)
     run, (first, *lines) = gloam if is_first else in_this_process, lines
     assert run(*first.split()).returncode == 0
-    done = run("run", "-", "--json", "--keep-going", input="\n".join([*map(command_of, lines), "verify"]))
+    (tmp_path / "case.txt").write_text("\n".join([*map(command_of, lines), "verify"]), encoding="utf-8")
+    done = run("run", "case.txt", "--json", "--keep-going")
     *replies, verdict = map(json.loads, done.stdout.splitlines())
     latest = {}
     for line, reply in zip(lines, replies, strict=True):
