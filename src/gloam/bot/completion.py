@@ -10,9 +10,8 @@ from gloam.bot.drawing import move_summary
 from gloam.bot.posts import CHOICE, CHOICES, Call, clipped
 from gloam.campaign.names import TABLE
 from gloam.campaign.replies import Option
-from gloam.campaign.verbs.look import ReadLog
+from gloam.campaign.verbs.look import ListMoves, ReadLog
 from gloam.campaign.verbs.parsing import ENTRY_NUMBER
-from gloam.campaign.view.chat import ListMovesOfFirst
 from gloam.campaign.view.hints import ReadHints
 from gloam.campaign.view.standing import ReadOverview, ReadStanding
 from gloam.engine.lines import join_words, split_words
@@ -53,7 +52,7 @@ def _choices(campaign: OpenCampaign, name: str, given: Given, focused: str) -> l
         case "groups":
             labelled = {one: one for card in campaign.ask(ReadStanding()).cards for one in card.groups}
         case "moves":
-            listed = campaign.ask(ListMovesOfFirst(given.get("who", ""))).moves
+            listed = campaign.ask(ListMoves(given.get("who") or None, in_list=True)).moves
             moves = {f"{m.name}{LABEL_MARK}{move_summary(m)}": m for m in listed if m.allowed}
             return [(_priced(moves[shown]) or shown, moves[shown].name) for shown in _matching(moves, typed)]
         case "entries":

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import structs
 
 from gloam.campaign.actor import Forbidden
-from gloam.campaign.names import Resolver, find_member, is_table
+from gloam.campaign.names import Resolver, find_ids, find_member, is_table
 from gloam.campaign.play import commands
 from gloam.campaign.play.world import table_fields
 from gloam.campaign.recording import Playable
@@ -46,9 +46,12 @@ class ListMoves(Query[Moves], frozen=True):
 
     examples = ("moves", "moves Kira")
     name: str | None = None
+    in_list: bool = False  # `name` may be a list that is being typed, whose first character is meant
 
     def run(self, tx: Transaction) -> Moves:
         name = self.name
+        if name and self.in_list and not is_table(name):
+            name = tx.visibility.name(find_ids(tx.visibility, name)[0])
         member = None if name is None or is_table(name) else find_member(tx.visibility, name)
         options = moves(tx, member, on_table=None if name is None else is_table(name))
         kept = (one for one in options if one.offered or not one.on_table)

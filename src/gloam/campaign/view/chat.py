@@ -5,13 +5,11 @@ from itertools import islice
 from msgspec import Struct, structs
 
 from gloam.campaign.actor import AUDIENCE, player_of
-from gloam.campaign.names import find_ids, is_table
 from gloam.campaign.play import commands
 from gloam.campaign.play.world import TABLE
-from gloam.campaign.replies import Moves, Said, Standing, Told
+from gloam.campaign.replies import Said, Standing, Told
 from gloam.campaign.request import Query
 from gloam.campaign.transaction import Transaction
-from gloam.campaign.verbs.look import ListMoves
 from gloam.campaign.view.log import told_to
 from gloam.campaign.view.sessions import previously
 from gloam.campaign.view.standing import standing
@@ -165,15 +163,3 @@ def _panel(tx: Transaction, entries: list[Entry], *, public: bool = True) -> Pan
         # This must not depend on whose hidden numbers changed.
         public and tx.world.rules.settings.players_see != "all",
     )
-
-
-class ListMovesOfFirst(Query[Moves], frozen=True):
-    """The moves of the first of the names typed so far, or every move while there is none."""
-
-    least = "player"
-    who: str
-
-    def run(self, tx: Transaction) -> Moves:
-        who = self.who
-        name = tx.visibility.name(find_ids(tx.visibility, who)[0]) if who and not is_table(who) else who
-        return ListMoves(name or None).run(tx)

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
+from weakref import WeakValueDictionary
 
+from msgspec import json
 from msgspec.structs import asdict, replace
 
 from gloam.engine import state
@@ -31,6 +33,8 @@ from gloam.rules.track.questions import ANSWER
 from gloam.rules.track.run import Run, unanswered
 from gloam.rules.track.sheet import Sheet
 
+_PROGRAMS: WeakValueDictionary[bytes, Program] = WeakValueDictionary()
+
 
 class Track(RuleSet[definition.Settings, Any, state.Table]):
     id = "track"
@@ -52,6 +56,15 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
         )
         self.Character = character_type(settings)
         self.in_effects = card.fields_on_card(settings)
+
+    @classmethod
+    @lru_cache(maxsize=32)
+    def from_json(cls, settings: bytes) -> Self:
+        """No move reads a setting such as `dice`, so tracks that differ only in those share one program."""
+        rules = cls(json.decode(settings, type=cls.Settings))
+        key = json.encode(replace(rules.settings, **asdict(state.Settings())))
+        rules.program = _PROGRAMS.setdefault(key, rules.program)
+        return rules
 
     # Settings
 
