@@ -17,6 +17,8 @@ ANY_AMOUNT = Number("", -limits.NUMBER)
 
 def named_arguments(rules: AnyRules, move: Move, given: Mapping[str, Any] | Iterable[str]) -> dict[str, Any]:
     """Like `named_pairs`, but drops an `amount=` that only repeats the deed's fixed price."""
+    if not given:
+        return {}
     deed = rules.deed_rows.get(move.name)
     if not (deed and (bounds := deed.bounds())):
         return named_pairs(move.params, given, "argument")

@@ -75,7 +75,7 @@ class Export(Struct, frozen=True):
 
     @property
     def has_secrets(self) -> bool:
-        """What is made for pasting leaves them out unless asked, and the GM's own records keep them."""
+        """By default a report or an actor has no secrets, and a CSV or JSON file has them all."""
         return self.for_gm or not (self.for_players or self.format in (*MARKUPS, "foundry"))
 
 
@@ -93,7 +93,7 @@ class _Write(Query[Written], frozen=True):
     def run(self, tx: Transaction) -> Written:
         pieces, said = _pieces(tx, self.wanted, self.title)
         for piece in pieces:
-            self.out.write(piece.encode())
+            self.out.write(piece.encode() if isinstance(piece, str) else piece)
         return Written(tx.revision, [*said, *[KEEP_IT] * self.wanted.has_secrets])
 
 
@@ -115,7 +115,7 @@ def write_export(
     )
 
 
-def _pieces(tx: Transaction, wanted: Export, title: str) -> tuple[Iterable[str], list[str]]:
+def _pieces(tx: Transaction, wanted: Export, title: str) -> tuple[Iterable[str | bytes], list[str]]:
     if wanted.actor:
         from gloam.exchange.writeback import updated_actor
 

@@ -27,7 +27,7 @@ FORMAT = "gloam-campaign"
 VERSION = 3
 
 
-def archive(tx: Transaction) -> Iterator[str]:
+def archive(tx: Transaction) -> Iterator[bytes]:
     db, digest, done = tx.ledger.db, hashlib.sha256(), 0
     if not dump.is_complete(db):
         raise errors.damaged(tx.ledger.path, "entries are missing")
@@ -35,16 +35,16 @@ def archive(tx: Transaction) -> Iterator[str]:
     identity = read_identity(db)
     # A file of an earlier format stores no name until it is played.
     name = (identity if identity.since else identity.played_in(tx.ledger.path, "")).name
-    yield f'{{"format":"{FORMAT}","version":{VERSION},"name":{json.encode(printable(name)).decode()}'
+    yield json.encode({"format": FORMAT, "version": VERSION, "name": printable(name)})[:-1]
     for section in dump.SECTIONS:
-        yield f',\n"{section}":['
+        yield f',\n"{section}":['.encode()
         for index, record in enumerate(dump.records(db, section)):
-            record["key_order"] = key_order(record)
-            digest.update(line := json.encode(record))
-            yield f"{',' * bool(index)}\n{line.decode()}"
+            line = json.encode(record)
+            digest.update(line := b'%s,"key_order":"%s"}' % (line[:-1], key_order(record, line).encode()))
+            yield (b",\n" if index else b"\n") + line
             tx.progress(done := done + 1, total)
-        yield "]"
-    yield f',\n"sha256":"{digest.hexdigest()}"}}\n'
+        yield b"]"
+    yield f',\n"sha256":"{digest.hexdigest()}"}}\n'.encode()
 
 
 def restore_export(source: IO[bytes], name: str, path: Path, progress: Progress | None = None) -> None:

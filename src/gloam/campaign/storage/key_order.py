@@ -4,17 +4,18 @@ meaning, such as that of a track's stages.
 Each object, outermost first, is one word: the alphabetical rank of each of its keys, with dots between.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-_NESTED = {dict, list}
+from msgspec import json
 
 
 @lru_cache(1_000)
-def _ranks(keys: tuple[str, ...]) -> str:
+def _shape(keys: tuple[str, ...]) -> tuple[str, list[str]]:
+    """The word for an object with these keys, and the keys under which such an object has held others."""
     rank = {key: str(index) for index, key in enumerate(sorted(keys))}
-    return ".".join(rank[key] for key in keys)
+    return ".".join(rank[key] for key in keys), []
 
 
 @lru_cache(1_000)
@@ -26,19 +27,26 @@ def _ranked(keys: tuple[str, ...], word: str) -> list[str]:
     return [by_rank[rank] for rank in ranks]
 
 
-def key_order(value: Any) -> str:
+def key_order(value: dict[str, Any], encoded: bytes) -> str:
+    """It looks first only where objects were found before. That is enough if it finds one for each brace."""
     words: list[str] = []
-
-    def visit(one: Any) -> None:
-        if type(one) is dict:
-            words.append(_ranks(tuple(one)))
-            one = one.values()
-        for inner in one:
-            if type(inner) in _NESTED and inner != []:
-                visit(inner)
-
-    visit(value)
+    _visit((value,), words, everywhere=False)
+    if len(words) != encoded.count(b"{"):
+        _visit((value,), words := [], everywhere=True)
     return " ".join(words)
+
+
+def _visit(values: Iterable[Any], words: list[str], everywhere: bool) -> None:
+    for one in values:
+        if type(one) is list:
+            _visit(one, words, everywhere)
+        elif type(one) is dict:
+            word, holders = _shape(tuple(one))
+            words.append(word)
+            if everywhere:
+                holders[:] = [key for key in one if key in holders or b"{" in json.encode(one[key])]
+            if holders:
+                _visit(map(one.get, (*holders,)), words, everywhere)
 
 
 def reordered(value: Any, words: Iterator[str]) -> Any:
@@ -46,6 +54,6 @@ def reordered(value: Any, words: Iterator[str]) -> Any:
     if type(value) is dict:
         value = {key: value[key] for key in _ranked(tuple(value), next(words, ""))}
     for place, inner in value.items() if type(value) is dict else enumerate(value):
-        if type(inner) in _NESTED:
+        if isinstance(inner, dict | list):
             value[place] = reordered(inner, words)
     return value
