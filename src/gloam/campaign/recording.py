@@ -36,14 +36,16 @@ class Playable(Action, frozen=True):
 def other_dice(
     tx: Transaction, request: Request, given: Words | None, *, later: bool = False
 ) -> list[Source]:
-    """What follows the faces `given` in advance: those asked for one by one, and then perhaps Gloam's own."""
+    """The sources to use once the faces `given` run out: dice asked for one by one, then Gloam's own."""
     settings = tx.world.rules.settings
     asks = request.ask or (settings.dice == "ask" and (tx.actor.is_gm or settings.player_dice))
     rolls = tx.rolls and not request.dry_run and (request.roll_rest or (given is None and not asks))
-    thrown = [face for one in request.thrown or () if one.later == later and (face := one.as_face())]
     # Until a risk is accepted, Gloam rolls only the dice that can change nothing.
-    own = roller(only_idle=request.confirm is not None)
-    return [*([Kept(thrown)] if thrown else []), *([own] if rolls else [])]
+    own = [roller(only_idle=request.confirm is not None)] if rolls else []
+    if not request.thrown:
+        return own
+    thrown = [face for one in request.thrown if one.later == later and (face := one.as_face())]
+    return [Kept(thrown), *own] if thrown else own
 
 
 def play_command(tx: Transaction, request: Request, command: Played, secrecy: Secrecy | None = None) -> Reply:
@@ -83,13 +85,11 @@ def _play(tx: Transaction, request: Request, command: Played, secrecy: Secrecy) 
     telling = told(play, command, by_player=tuple(sorted(tx.actor.characters)), **structs.asdict(secrecy))
     if request.show_to:
         check_shown_to(tx, telling)
-    if request.dry_run:
+    if request.dry_run or request.confirm:
         from gloam.campaign import previews
 
-        return previews.exact(tx, command, telling, reply_to(tx, request, telling))
-    if request.confirm:
-        from gloam.campaign import previews
-
+        if request.dry_run:
+            return previews.exact(tx, command, telling, reply_to(tx, request, telling))
         changed = (result for result in telling.results if result.stage and "stage" in result.changes)
         previews.warn(tx, request, [(result.id, result.stage, 1.0) for result in changed], warnings)
     tx.record(telling)
@@ -115,7 +115,10 @@ def play_closing(tx: Transaction, request: Request, member: Member) -> Reply:
 def _after_closing(
     tx: Transaction, request: Request, command: Played, secrecy: Secrecy, due: list[Member]
 ) -> Reply:
-    """Nothing that could stop the command may depend on the roll, or it could be seen and abandoned."""
+    """Makes the closing rolls that are due, and then plays the command.
+
+    Nothing that could stop the command may depend on a roll, or a player could see it and roll again.
+    """
     from gloam.campaign import previews
     from gloam.campaign.closing import roll_closing
     from gloam.campaign.play.chances import states_after_closing
@@ -145,7 +148,7 @@ def _preceded(reply: Reply, facts: list[Said]) -> Reply:
 
 
 def _waiting(tx: Transaction, telling: Telling) -> list[Waiting]:
-    """For those to whom it put a question. An older question alone is not repeated with each move."""
+    """The questions of the characters whom this entry asked something. Older ones alone are not repeated."""
 
     def is_asked(one: Member) -> bool:
         return any(asked.entry == tx.revision for asked in one.asked) or bool(
@@ -163,7 +166,7 @@ def _waiting(tx: Transaction, telling: Telling) -> list[Waiting]:
 def reply_to(
     tx: Transaction, request: Request, telling: Telling, more: Iterable[Line] = (), **details: Any
 ) -> Reply:
-    """To a command just recorded, or in a dry run one that would be."""
+    """The reply to a command just recorded, or in a dry run to one that would be."""
     facts = tx.visibility.facts([*telling.lines, *more, *secrecy_lines(tx, telling)])
     results = tx.visibility.outcomes(telling.results)
     if request.dry_run:
@@ -172,7 +175,7 @@ def reply_to(
         revision=tx.revision,
         amount=results[-1].amount if results else None,
         dice=tx.visibility.dice(telling.dice),
-        lines=[str(fact) for fact in facts],
+        lines=[*map(str, facts)],
         facts=facts,
         results=results,
         **{"entry": tx.revision, **details},

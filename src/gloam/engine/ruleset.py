@@ -201,7 +201,7 @@ class RuleSet(CharacterRules[S, C, T]):
         return me
 
     def question(self, me: C, rolled: Mapping[str, int]) -> Question:
-        """Asks how to use what a move left in `turn.rolled`. The question lapses when time passes."""
+        """Asks how to use `turn.rolled`, by moves that take its keys as arguments. It lapses with time."""
         raise NotImplementedError
 
     # Time. Each step for a character gets everyone in play, NPCs and the absent too.

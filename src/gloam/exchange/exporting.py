@@ -40,7 +40,7 @@ LOG_COLUMNS = (
 
 
 class Export(Struct, frozen=True):
-    """What is wanted. An option that means nothing to the format is refused, not ignored."""
+    """What to export. An option that means nothing to the format is refused, not ignored."""
 
     format: str
     span: Span = WHOLE_STORY
@@ -105,7 +105,7 @@ def write_export(
     as_file: bool,
     progress: Progress | None = None,
 ) -> Written:
-    """The campaign is held still meanwhile, so `out` must be a local file, and never a pipe or a socket."""
+    """The file is locked meanwhile, so `out` must be a local file, and never a pipe or a socket."""
     if as_file and wanted.format == "csv":
         out.write("\ufeff".encode())  # without this mark, Excel misreads UTF-8
     return service.ask(

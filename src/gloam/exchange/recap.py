@@ -47,7 +47,7 @@ def remarks(tx: Transaction) -> list[str]:
 def report_of(
     tx: Transaction, name: str, span: Span, *, group: str = "", only_standings: bool = False
 ) -> Report:
-    """As the actor may see it. `group` narrows the standings."""
+    """The report as the actor may see it. `group` narrows the standings."""
     group = group and group_called(tx, group, span.places(tx)[1])
     heading, table = f"Standings of {group}" if group else "Standings", _standings(tx, span, group)
     if only_standings:

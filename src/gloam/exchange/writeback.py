@@ -67,7 +67,7 @@ def _actor(tx: Transaction, text: str) -> tuple[Actor, str]:
 
 
 def _namesake(tx: Transaction, name: str) -> Member:
-    """A whole name only: a prefix could hand one character's Morality to another."""
+    """Takes only a whole name: a prefix could hand one character's Morality to another."""
     if member := tx.world.named(name):
         return member
     hint = nearest(name, (member.name for member in tx.world.everyone()))

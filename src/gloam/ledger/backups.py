@@ -29,7 +29,7 @@ class Backup(Struct, frozen=True):
     path: Path
     made: float  # seconds since 1970
     revision: int
-    since: int  # as its identity has it
+    since: int  # see `Identity.since`
     kind: str = ""  # empty if it was made by hand, or has been played in
     number: int | None = None  # of the game session or month that it follows
 
@@ -55,20 +55,20 @@ def new_backup_path(campaign: Path, about: str) -> Path:
 
 
 def list_backups(campaign: Path, root: Path | None = None) -> list[Backup]:
-    """Oldest first, also those made under an earlier name. `root` is a second folder to look in instead.
+    """A campaign's backups, oldest first, with those made under an earlier name.
 
-    If the campaign cannot be read, all under its present name are taken.
+    `root` is a second folder to look in instead. If the campaign cannot be read, its name alone decides.
     """
     present, found = summarize(campaign), []
     for one in summaries_under(root or campaign.parent / BACKUPS):
         under_its_name = one.path.parent.name == folder_of(campaign).name
         # Before format 3, a copy that was played kept the campaign's lineage.
-        anothers = (
+        of_a_copy = (
             not (one.identity.since or under_its_name)
             and campaign.with_name(f"{one.path.parent.name}.gloam").exists()
         )
         owners = present and (present.identity.lineage, location(campaign))
-        if (one.links.owner in owners and not anothers) if owners else under_its_name:
+        if (one.links.owner in owners and not of_a_copy) if owners else under_its_name:
             with suppress(OSError):
                 found.append(_backup(one))
     return sorted(found, key=lambda one: (one.made, one.revision))
@@ -91,7 +91,7 @@ def back_up(ledger: Ledger, about: str) -> None:
 
 
 def _thin_out(backups: list[Backup]) -> None:
-    """Ending a game session again replaces its backup, unless the campaign was restored in between."""
+    """Keeps the latest of each kind. A game session has one, or another after each `restore`."""
     kept: dict[str, set[tuple[int, int]]] = defaultdict(set)
     # A file's date is only the last resort, since copying a folder can change it.
     for old in sorted(
@@ -106,7 +106,7 @@ def _thin_out(backups: list[Backup]) -> None:
 
 
 def gather_backups(campaign: Path, root: Path | None = None) -> None:
-    """Brings those that Gloam named under the campaign's present name. Any left behind are still listed."""
+    """Moves the backups that Gloam named into the folder of the campaign's present name."""
     folder = (root or campaign.absolute().parent / BACKUPS) / folder_of(campaign).name
     for backup in list_backups(campaign, root):
         make_private(backup.path)

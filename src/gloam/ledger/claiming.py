@@ -16,7 +16,7 @@ from gloam.ledger.tokens import LinkRecord, read_links
 
 
 def claim(ledger: Ledger) -> str | None:
-    """Call it first in a write transaction. None if nothing had to change, or else any news for the GM."""
+    """Call it first in a write transaction. Returns None if the file was claimed already, or a notice."""
     path, folder = ledger.path, Folder.around(ledger.path)
     if not (file := folder.files.get(folder.path / path.name)):
         return None
@@ -42,7 +42,7 @@ def claim(ledger: Ledger) -> str | None:
 
 
 def _separate(ledger: Ledger, copy: Summary, folder: Folder) -> None:
-    """In format 2 a copy could have its own links and backups. It keeps them, and a copy of it does not."""
+    """Makes a copy a campaign of its own. It keeps only the links that format 2 gave to it alone."""
     owner = copy.links.owner
     is_shared = sum(one.links.owner == owner for one in folder.files.values()) > 1
     is_own = owner == location(copy.path) or not (is_shared or owner == copy.identity.lineage)

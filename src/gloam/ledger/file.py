@@ -17,7 +17,7 @@ from gloam.ledger.side_tables import Bindings, Proposals, Receipts
 from gloam.ledger.story import Story
 from gloam.ledger.tokens import Tokens
 
-BACKUP_DUE = "backup-due"  # how the keys of some bindings begin, which no copy inherits
+BACKUP_DUE = "backup-due"  # bindings whose keys begin with this are not copied
 
 
 class Ledger:
@@ -26,7 +26,7 @@ class Ledger:
     def __init__(self, path: Path, wait: float = errors.WAIT_SECONDS) -> None:
         self.path = path
         self._most_bytes: int | None = None
-        with self._explaining():
+        with self._as_refusals():
             # The rollback journal, SQLite's default, keeps every committed entry in the one file.
             self._use(connect(sqlite_uri(path.absolute(), "mode=rw"), wait))
 
@@ -60,11 +60,11 @@ class Ledger:
 
     @classmethod
     def in_draft(cls, draft: Path, called: Path) -> "Ledger":
-        """A draft needs no journal, since one that is cut short is never used."""
+        """Opens a draft, which errors name as `called`. It has no journal: a broken one is never used."""
         ledger = cls(draft)
         ledger.path = called
         ledger._prepare()
-        with ledger._explaining():
+        with ledger._as_refusals():
             ledger.db.execute("PRAGMA journal_mode = MEMORY")
         return ledger
 
@@ -78,15 +78,15 @@ class Ledger:
                 ledger._migrate()
                 write_identity(ledger.db, read_identity(ledger.db).played_in(path, inode_of(draft)))
                 yield ledger
-            journal_of(path).unlink(missing_ok=True)  # a lost campaign's would be rolled into this one
+            journal_of(path).unlink(missing_ok=True)  # SQLite would apply an old campaign's journal to it
 
     def close(self) -> None:
         self.db.close()
 
     @contextmanager
     def transaction(self, *, writing: bool = False, keep: bool = True) -> Iterator[None]:
-        """All or nothing. With `keep` false it is always nothing, which makes it a rehearsal."""
-        with self._explaining():
+        """Commits at the end, or rolls back on an error. With `keep` false it always rolls back."""
+        with self._as_refusals():
             self.db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             try:
                 yield
@@ -97,13 +97,13 @@ class Ledger:
 
     def limit_size(self, most_bytes: int) -> None:
         """A change through this connection that would make the file larger is refused."""
-        with self._explaining():
+        with self._as_refusals():
             self.db.execute(f"PRAGMA max_page_count = {max(1, most_bytes // self._pragma('page_size'))}")
         self._most_bytes = most_bytes
 
     def data_version(self) -> int:
         """A number that changes whenever another connection commits."""
-        with self._explaining():
+        with self._as_refusals():
             return self._pragma("data_version")
 
     def integrity_faults(self) -> list[str]:
@@ -112,7 +112,9 @@ class Ledger:
     def copy_to(self, path: Path, *, replace: bool = False) -> int:
         with whole_file(path, replace=replace) as draft, closing(Ledger.in_draft(draft, path)) as copy:
             with self.transaction():
-                revision = self.story.head().revision  # takes the read lock, and meets damage under this name
+                revision = (
+                    self.story.head().revision
+                )  # takes the read lock, and reports damage as this file's
                 found = self._pragma("user_version")
                 copy.overwrite_with(self)
             with copy.transaction(writing=True):
@@ -128,12 +130,12 @@ class Ledger:
             reader.copy_to(path)
 
     def overwrite_with(self, other: "Ledger") -> None:
-        with self._explaining():
+        with self._as_refusals():
             other.db.backup(self.db)
 
     def lock(self) -> None:
         """Keeps every other program out until this connection is closed."""
-        with self._explaining():
+        with self._as_refusals():
             self.db.executescript("BEGIN EXCLUSIVE; PRAGMA locking_mode = EXCLUSIVE; COMMIT")
 
     def detach(self, now_and_then: Callable[[], None] | None = None) -> None:
@@ -150,7 +152,7 @@ class Ledger:
         snapshot.set_progress_handler(now_and_then, 1_000)
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _as_refusals(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.ProgrammingError:
@@ -161,7 +163,7 @@ class Ledger:
 
                 if disk_usage(self.path.parent).free > self._most_bytes:  # so it was the limit on its size
                     raise errors.too_large(self._most_bytes) from error
-            raise _explain(self.path, error) from error
+            raise _refusal_for(self.path, error) from error
         except (DecodeError, UnicodeDecodeError) as error:
             raise errors.damaged(self.path, error) from error
 
@@ -169,7 +171,7 @@ class Ledger:
         return int(self.db.execute(f"PRAGMA {name}").fetchone()[0])
 
     def _prepare(self) -> None:
-        with self._explaining():
+        with self._as_refusals():
             # EXTRA also syncs the journal's removal, which is the commit. macOS needs fullfsync to mean it.
             self.db.execute("PRAGMA synchronous = EXTRA")
             self.db.execute("PRAGMA fullfsync = ON")
@@ -218,7 +220,7 @@ def _size(path: Path) -> int:
         raise errors.missing(path) from None
 
 
-def _explain(path: Path, error: sqlite3.Error) -> errors.FileError:
+def _refusal_for(path: Path, error: sqlite3.Error) -> errors.FileError:
     match getattr(error, "sqlite_errorcode", 0) & 0xFF:
         case sqlite3.SQLITE_NOTADB:
             return errors.foreign(path)

@@ -8,6 +8,7 @@ from sqlite3 import Connection, DatabaseError
 from msgspec import Struct, convert, structs
 
 from gloam.ledger import schema
+from gloam.ledger.side_tables import sha256_of
 
 UNNAMED = "campaign"  # the stem of the shell's default file, which is no campaign's name
 
@@ -23,6 +24,7 @@ class Identity(Struct, frozen=True, array_like=True):
     last_entry: str = ""
 
     def names(self, path: Path) -> bool:
+        """Whether `path` has the name of the file that was last played."""
         if self.since:
             return (self.home or "").casefold() == path.resolve().name.casefold()
         return self.home == location(path)
@@ -42,13 +44,11 @@ def inode_of(path: Path) -> str:
 
 def location(path: Path) -> str:
     """Format 2 knew a file by this hash of its path."""
-    import hashlib
-
-    return hashlib.sha256(os.fsencode(os.path.normcase(path.resolve()))).hexdigest()[:32]
+    return sha256_of(os.fsencode(os.path.normcase(path.resolve())))[:32]
 
 
 def read_identity(db: Connection) -> Identity:
-    """It reads a file of any format."""
+    """Works on a file of any format."""
     (found,) = db.execute("PRAGMA user_version").fetchone()
     row: tuple[object, ...]
     if found == 1:

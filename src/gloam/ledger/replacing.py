@@ -25,7 +25,7 @@ _ABSENT = "absent/"
 
 
 class Restored(Struct, frozen=True):
-    # Whether they are as the campaign has them, as the backup had them, or closed since this is a copy.
+    # Which links work: those of the present campaign, those of the backup, or none since this is a copy.
     links: Literal["present", "backup", "closed"]
     set_aside: Path | None = None
 
@@ -39,7 +39,7 @@ def put_in_place(new: Ledger, path: Path, *, replace: bool, unconfirmed: bool, n
     revoked = set().union(*(folder.revoked for folder in folders))
     with suppress(OSError):
         note_revoked(path.parent, new.tokens.revoked())
-    if replace and (aside := _over_sound_file(new, path, revoked)):
+    if replace and (aside := _replace_sound_file(new, path, revoked)):
         gather_backups(path)
         return Restored("present", aside)
     with new.transaction(writing=True):
@@ -71,7 +71,7 @@ def put_in_place(new: Ledger, path: Path, *, replace: bool, unconfirmed: bool, n
     return Restored("closed" if is_copy else "present" if handed_on else "backup", aside)
 
 
-def _over_sound_file(new: Ledger, path: Path, revoked: set[str]) -> Path | None:
+def _replace_sound_file(new: Ledger, path: Path, revoked: set[str]) -> Path | None:
     """Returns where the file was set aside, or None if it is missing or damaged."""
     try:
         with closing(Ledger.open(path)) as present:
@@ -165,8 +165,8 @@ def _follow_characters(old: Database, new: Database, bindings: dict[str, str]) -
     ids = {one: one for one, name in before.items() if after.get(one) == name}
     noted = [key for key in bindings if key.startswith(_ABSENT)]
     sought = {int(key.removeprefix(_ABSENT)): bindings.pop(key) for key in noted}
-    sought |= {one: _arrival(old, one) for one in before.keys() - ids}
-    found = {_arrival(new, one): one for one in after.keys() - ids}
+    sought |= {one: _first_entry(old, one) for one in before.keys() - ids}
+    found = {_first_entry(new, one): one for one in after.keys() - ids}
     for one, arrival in sought.items():
         ids[one] = found.get(arrival) or (min(0, *sought, *ids.values()) - 1 if one in after else one)
         if arrival not in found:
@@ -180,7 +180,7 @@ def _names(db: Database) -> dict[int, str]:
     return dict(db.execute("SELECT id, name FROM characters WHERE name != ''"))
 
 
-def _arrival(db: Database, character: int) -> str:
+def _first_entry(db: Database, character: int) -> str:
     """The first entry about a character, which tells one who was renamed from another with the same id."""
     query = """SELECT json_array(?, number, at, json_extract(body, '$.command')) FROM tellings
         JOIN entries ON number = entry WHERE instr(who, ?) ORDER BY id"""

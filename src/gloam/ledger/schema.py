@@ -4,18 +4,16 @@ import os
 from collections.abc import Callable
 from sqlite3 import Connection
 
-from gloam.ledger.side_tables import fingerprint
+from gloam.ledger.side_tables import fingerprint, sha256_of
 
 
 def format1_lineage(db: Connection) -> str | None:
     """Format 1 stored no id, but every copy has the same first entry. None if there is no entry."""
-    import hashlib
-
     first = db.execute(
         """SELECT at, author, CAST(body AS BLOB), (SELECT CAST(value AS BLOB) FROM state WHERE key = 'origin')
             FROM entries JOIN tellings ON entry = number WHERE number = 1 ORDER BY id LIMIT 1"""
     ).fetchone()
-    return hashlib.sha256(ascii(first).encode()).hexdigest()[:32] if first else None
+    return first and sha256_of(ascii(first).encode())[:32]
 
 
 def add_identity(db: Connection) -> None:
@@ -29,9 +27,9 @@ def mark_hidden(db: Connection) -> None:
 
 
 def age_of_links(db: Connection) -> tuple[int, str]:
-    """Formats 1 and 2 kept no record of a revoked link, so only a later file's lack of it tells.
+    """The count of links made and revoked (0 in format 1), and the time of the last entry.
 
-    A file is later by its count of links made and revoked, which format 1 lacks, and by its last entry.
+    Formats 1 and 2 did not record a revocation, so a link is revoked if a file with later values lacks it.
     """
     changes = """SELECT 2 * max(coalesce(max(id), 0), coalesce((SELECT CAST(value AS INTEGER)
         FROM bindings WHERE key = 'last-link-id'), 0)) - count(*) FROM tokens"""
@@ -60,7 +58,7 @@ def _fields(spelled: str) -> dict[str, object]:
         return {}  # the key stays used, and the campaign still opens
 
 
-# Each telling is tested as it is stored, so only its beginning is read.
+# The condition of an index. Every new telling is tested against it, so it reads only the beginning.
 MAY_TURN_MONTH = """(body GLOB '{"command":{"verb":"next","clock":"month"*'
     OR body GLOB '{"command":{"verb":"next","clock":"year"*'
     OR body GLOB '{"command":{"verb":"set","id":null*')"""

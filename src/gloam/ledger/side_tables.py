@@ -12,13 +12,18 @@ ProposalStatus = Literal["open", "approved", "declined"]
 RECEIPT_DAYS = 90
 
 
+def sha256_of(data: bytes) -> str:
+    import hashlib  # slow to load, and most commands need none
+
+    return hashlib.sha256(data).hexdigest()
+
+
 def fingerprint(request: Mapping[str, object]) -> str:
     """What a receipt stores of its request: only what was given, so that a new option changes nothing."""
-    import hashlib
     from json import dumps
 
     given = {name: value for name, value in request.items() if value is not None and value is not False}
-    return hashlib.sha256(dumps(given, sort_keys=True).encode()).hexdigest()
+    return sha256_of(dumps(given, sort_keys=True).encode())
 
 
 class Receipts(Part):
@@ -90,7 +95,7 @@ class Proposals(Part):
 
 
 class Bindings(Part):
-    """Text under a key, for what ties the campaign to a chat service."""
+    """Text under a key, such as a chat service's channels, or which backup is due."""
 
     def get(self, key: str) -> str | None:
         row = self._db.execute("SELECT value FROM bindings WHERE key = ?", (key,)).fetchone()

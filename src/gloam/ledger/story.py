@@ -25,9 +25,6 @@ _ADD_ENTRY = "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)"
 _ADD_TELLING = "INSERT INTO tellings VALUES (NULL, ?, ?, ?, ?)"
 _ADD_TO_STORY = "INSERT INTO story VALUES (?, ?, ?, (SELECT max(id) FROM tellings WHERE entry = ?))"
 
-Sieve = Callable[[bytes, str], bool]
-"""Takes a telling as stored, and its `who_column`. What it turns down is never decoded."""
-
 
 def _entry(row: Any) -> Entry:
     place, number, at, author, link, status, telling_id, body = row
@@ -35,7 +32,7 @@ def _entry(row: Any) -> Entry:
 
 
 def who_column(telling: Telling) -> str:
-    """Commas at both ends, so that `entries` can search it for one id."""
+    """The ids of a telling's characters, with commas at both ends so that SQL can search for one."""
     return f",{','.join(map(str, telling.characters()))},"
 
 
@@ -63,7 +60,7 @@ class Story(Part):
         character: int | None = None,
         session: int | None = None,
         until: int | None = None,  # the last place, in whichever direction
-        sieve: Sieve | None = None,
+        keep: Callable[[bytes, str], bool] | None = None,  # a test of body and `who_column` before decoding
         first_page: int = 32,  # the latest page of the log should not pay for more
     ) -> Iterator[Entry]:
         """Entries in story order from the place `start`, a page at a time so that no cursor stays open."""
@@ -73,15 +70,15 @@ class Story(Part):
         tests += ["instr(who, :who)"] if character is not None else []
         tests += ["session = :session"] if session is not None else []
         order = "DESC" if backwards else "ASC"
-        select = _UNSTAMPED if sieve else _SELECT
+        select = _UNSTAMPED if keep else _SELECT
         query = f"{select} WHERE {' AND '.join(tests)} ORDER BY place {order} LIMIT :size"
         place = start if start is not None else 2**62 if backwards else 0
         size = first_page
         while True:
             values = {"place": place, "who": f",{character},", "session": session, "size": size}
             rows = self._db.execute(query, values).fetchall()
-            if sieve:  # most are turned down, so the rest of an entry is read only if it passes
-                yield from filter(None, (self.entry(row[1]) for row in rows if sieve(row[2], row[3])))
+            if keep:  # most are turned down, so the rest of an entry is read only if it passes
+                yield from filter(None, (self.entry(row[1]) for row in rows if keep(row[2], row[3])))
             else:
                 yield from map(_entry, rows)
             if len(rows) < size:
@@ -122,7 +119,7 @@ class Story(Part):
         return [(place, entry, int(after)) for place, entry, before, after, *_ in turns if before != after]
 
     def time_of(self, entry: Entry) -> str:
-        """When it happened in the story. One that was inserted takes the time of the one that it precedes."""
+        """When an entry happened in the story. An inserted one takes the time of the entry after it."""
         query = "SELECT at FROM story JOIN entries ON number = entry WHERE place >= ? ORDER BY number LIMIT 1"
         return str(self._db.execute(query, (entry.place,)).fetchone()[0])
 

@@ -62,4 +62,4 @@ def _read(path: Path, mode: str = "mode=rw") -> Summary:
     except sqlite3.OperationalError:
         if mode != "mode=rw":
             raise
-        return _read(path, "immutable=1")  # past another program's lock
+        return _read(path, "immutable=1")  # which ignores another program's lock

@@ -20,7 +20,7 @@ class Token(Struct, frozen=True):
     home: str | None = None  # in format 2, the `location` of the copy that it was made in
     id: int = 0
     person: str = ""
-    host: bool = False  # the one with which the host's own browser comes in
+    host: bool = False  # the link that the host's own browser uses
     tracked: bool = True  # it was made in format 3, which records revocations
 
 
@@ -47,7 +47,7 @@ class LinkRecord(Struct, frozen=True):
 
 
 def read_links(db: Connection, identity: Identity) -> LinkRecord:
-    """It reads a file of any format."""
+    """Works on a file of any format."""
     tokens, revoked = {token.hash: token for token in map(token_of, db.execute(_SELECT))}, []
     with suppress(DatabaseError):  # an earlier format has no such table
         revoked = [row[0] for row in db.execute("SELECT hash FROM revoked")]
@@ -57,7 +57,7 @@ def read_links(db: Connection, identity: Identity) -> LinkRecord:
 
 class Tokens(Part):
     def add(self, token: Token) -> None:
-        """Gives it a number, unless it has one."""
+        """A token with no id is given the next one."""
         number = token.id
         if not number:
             query = """SELECT max(coalesce((SELECT max(id) FROM tokens), 0),

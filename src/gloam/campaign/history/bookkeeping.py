@@ -7,29 +7,13 @@ from msgspec import Raw, json
 
 from gloam.campaign.play import commands
 from gloam.campaign.play.commands import NameOf
-from gloam.campaign.play.differences import Sheet, result_of, sheet_of
+from gloam.campaign.play.differences import result_of
 from gloam.campaign.play.world import Snapshot, StoredCharacter, World
 from gloam.campaign.replies import Problem
 from gloam.campaign.transaction import Transaction
 from gloam.engine.kinds import spelled
 from gloam.ledger import dump
-from gloam.ledger.records import NOTHING, Change, Key, Offer, Result, Status, Telling
-
-
-def sheets_of(world: World, ids: Iterable[int]) -> dict[int, Sheet]:
-    return {character: sheet_of(world.rules, world.get(character)) for character in dict.fromkeys(ids)}
-
-
-def results_since(
-    world: World, before: Mapping[int, Sheet], yields: Mapping[int, tuple[int | None, Offer | None]]
-) -> tuple[Result, ...]:
-    results = []
-    for character, sheet in before.items():
-        if member := world.get(character):
-            results.append(result_of(world.rules, member, sheet, *yields.get(character, ())))
-        else:
-            results.append(Result(character, None, None, {}))
-    return tuple(results)
+from gloam.ledger.records import NOTHING, Change, Key, Result, Status, Telling
 
 
 def covers(stored: Any, ours: Any) -> bool:
@@ -62,7 +46,7 @@ def cell_differences(whose: str, stored: bytes, replayed: bytes) -> Iterator[str
 def result_differences(
     stored: Sequence[Result], replayed: Sequence[Result], cells: Mapping[Key, bytes], name: NameOf
 ) -> Iterator[str]:
-    """`cells` are as stored after the entry. A field that they lack is one that the rules gained since."""
+    """Words each result that differs. A field that the stored `cells` lack is new since, and is left out."""
     if stored == replayed:
         return
     theirs, ours = _by_id(stored), _by_id(replayed)
@@ -206,12 +190,10 @@ class Bookkeeping:
     def _apply_and_compare(self, telling: Telling) -> Iterator[str]:
         """Stages, scores and changed fields follow from the stored cells. An amount does not."""
         self._catch_up()
-        before = sheets_of(self.world, (one.id for one in telling.results))
+        sheets = [(one, self.world.sheet(one.id)) for one in telling.results]
         self._apply(telling)
         self._catch_up()
-        results = results_since(
-            self.world, before, {one.id: (one.amount, one.offer) for one in telling.results}
-        )
+        results = tuple(result_of(self.world, one.id, sheet, one.amount, one.offer) for one, sheet in sheets)
         for found in result_differences(telling.results, results, self.cells, self.tx.visibility.name):
             yield f"{found}."
         if telling.session != self.world.clock.session:

@@ -23,6 +23,8 @@ from gloam.engine.refusal import Message, Misuse, Refusal, WayOut
 from gloam.engine.words import counted, in_plain_words
 from gloam.ledger.records import Entry, Head, Line, Shift, Telling
 
+MOST_SHOWN = 20
+
 
 class Correcting:
     """One correction in progress."""
@@ -101,7 +103,7 @@ class Correcting:
 
     def run(self) -> Reply:
         tx, request = self.tx, self.request
-        unrolled = Unrolled(lambda: retelling.number)
+        unrolled = _Unrolled(lambda: retelling.number)
         retelling: Retelling = self._retelling(unrolled if request.dry_run else None)
         if self.rewrite is None:
             Hand(request.roll or ()).check_used_up()
@@ -111,7 +113,7 @@ class Correcting:
         baseline, shifts = self._replay(retelling)
         retelling.later.check_used_up()
         if retelling.refused and not (self.asked.skip_refused or request.dry_run):
-            raise refusal_for(retelling.refused)
+            raise _refusal_for(retelling.refused)
         before, after = tx.world, retelling.world
         ids = list(dict.fromkeys(member.id for world in (after, before) for member in world.everyone()))
         results, lines = compare(before, after, ids)
@@ -130,9 +132,9 @@ class Correcting:
                 self._headline(first, replayed),
                 *lines,
                 *_outcome_lines(unrolled, differs=bool(lines)),
-                *dice_lines(retelling, unrolled),
-                *refused_lines(retelling.refused, skipping=self.asked.skip_refused),
-                *upgrade_lines(upgrade),
+                *_dice_lines(retelling, unrolled),
+                *_refused_lines(retelling.refused, skipping=self.asked.skip_refused),
+                *_upgrade_lines(upgrade),
             ),
             results=tuple(results),
             changes=tx.changes_to(after, ids),
@@ -143,7 +145,7 @@ class Correcting:
             chances = self._chances()
             more += [line for line in chance_lines(before, chances) if line.tone != "working"]
         if not request.dry_run:
-            shifts += self._place(first)
+            shifts += self._put_in_story(first)
             tx.record(structs.replace(telling, shifts=tuple(shifts)), "meta")
         with tx.supposing(after) as visibility:
             reply = reply_to(tx, request, structs.replace(telling, secret=False), more, entry=self.number)
@@ -161,7 +163,7 @@ class Correcting:
         )
 
     def _replay(self, retelling: Retelling) -> tuple[World, list[Shift]]:
-        """Also replays the story uncorrected, which shows what an upgrade alone would change."""
+        """Retells the later entries. The world returned is a replay without the correction, to compare."""
         baseline, shifts = World(self.start), []
         for done, (entry, command, follows) in enumerate(self._entries()):
             self.tx.progress(done, self.total)
@@ -214,7 +216,7 @@ class Correcting:
         later = counted(replayed, "later entry", "later entries")
         return Line(None, "gm", f"{does} entry {self.target.number}: {what}, replaying {later}.")
 
-    def _place(self, first: Telling | None) -> list[Shift]:
+    def _put_in_story(self, first: Telling | None) -> list[Shift]:
         tx, target = self.tx, self.target
         was = (target.status, target.telling_id)
         if first is None:
@@ -227,10 +229,7 @@ class Correcting:
         return [Shift(tx.revision, ("undone", telling_id), ("live", telling_id))]
 
 
-MOST_SHOWN = 20
-
-
-class Unrolled(Middling):
+class _Unrolled(Middling):
     """Carries a dry run past the dice that it newly needs, and notes which they are."""
 
     def __init__(self, entry: Callable[[], int | None]) -> None:
@@ -252,7 +251,7 @@ def _where(entry: int | None) -> str:
     return "the corrected entry" if entry is None else f"entry {entry}"
 
 
-def _outcome_lines(unrolled: Unrolled, *, differs: bool) -> list[Line]:
+def _outcome_lines(unrolled: _Unrolled, *, differs: bool) -> list[Line]:
     if any(not die.idle for _, _, die in unrolled.wanted):
         depends = (
             "These figures take a middling roll for"
@@ -263,7 +262,7 @@ def _outcome_lines(unrolled: Unrolled, *, differs: bool) -> list[Line]:
     return [] if differs else [Line(None, "working", "No one ends up any different.")]
 
 
-def dice_lines(retelling: Retelling, unrolled: Unrolled) -> Iterator[Line]:
+def _dice_lines(retelling: Retelling, unrolled: _Unrolled) -> Iterator[Line]:
     def die(face: Face) -> str:
         return retelling.world.rules.die(face.why, face.sides).describe()
 
@@ -279,14 +278,14 @@ def dice_lines(retelling: Retelling, unrolled: Unrolled) -> Iterator[Line]:
     )
 
 
-def refused_lines(refused: Sequence[tuple[int, Message]], *, skipping: bool) -> Iterator[Line]:
+def _refused_lines(refused: Sequence[tuple[int, Message]], *, skipping: bool) -> Iterator[Line]:
     fate = "is skipped" if skipping else "would be refused, and the correction too unless it is dropped"
     return _shortened(
         [Line(None, "gm", f"Entry {entry} {fate}. {in_plain_words(why)}") for entry, why in refused]
     )
 
 
-def refusal_for(refused: Sequence[tuple[int, Message]]) -> Refusal:
+def _refusal_for(refused: Sequence[tuple[int, Message]]) -> Refusal:
     entry, why = refused[0]
     more = f" So would {counted(len(refused) - 1, 'other')}." if refused[1:] else ""
     return Refusal(
@@ -298,7 +297,7 @@ def refusal_for(refused: Sequence[tuple[int, Message]]) -> Refusal:
     )
 
 
-def upgrade_lines(differences: Sequence[Line]) -> list[Line]:
+def _upgrade_lines(differences: Sequence[Line]) -> list[Line]:
     if not differences:
         return []
     warning = "This Gloam plays the old entries differently. Even without the correction, a replay gives:"

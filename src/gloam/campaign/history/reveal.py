@@ -21,7 +21,7 @@ def reveal(tx: Transaction, request: Request, number: int) -> Reply:
         raise Refusal("not-allowed", f"Entry {number} {why}. ", WayOut("log"), " marks the secrets.")
     public = structs.replace(entry.telling, revealed=True, note_hidden=False)
     lines = [Line(None, "gm", f"Reveals entry {number}: {summary_of(tx.visibility, public)}")]
-    if not told_to(tx.seen_by(AUDIENCE).visibility, structs.replace(entry, telling=public)):
+    if not told_to(tx.visibility.of_actor(AUDIENCE), structs.replace(entry, telling=public)):
         lines.append(
             Line(None, "gm", "It is about an NPC or hidden numbers, which players still do not see.")
         )

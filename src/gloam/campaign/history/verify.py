@@ -15,9 +15,8 @@ from gloam.campaign.history.bookkeeping import (
     covers,
     follows,
     result_differences,
-    results_since,
-    sheets_of,
 )
+from gloam.campaign.play.differences import result_of
 from gloam.campaign.play.replay import played, rerun
 from gloam.campaign.play.world import ORIGIN, Snapshot, World, origin_cells
 from gloam.campaign.replies import Problem, Verdict
@@ -90,14 +89,18 @@ class _Replay:
 
     def _difference(self, entry: Entry) -> str:
         world, telling, command = self.world, entry.telling, played(entry.telling.command)
-        ids = [one.id for one in telling.results] + [c.key for c in telling.changes if isinstance(c.key, int)]
-        before = sheets_of(world, ids)
+        before = {one.id: world.sheet(one.id) for one in telling.results}
+        for change in telling.changes:
+            if isinstance(change.key, int) and change.key not in before:
+                before[change.key] = world.sheet(change.key)
         play, refusal = rerun(world, entry, command)
-        found, results = refusal.message if refusal else "", results_since(world, before, play.yields)
+        found = refusal.message if refusal else ""
+        results = tuple([result_of(world, one, before[one], *play.yields.get(one, ())) for one in before])
         session, changes = world.clock.session, world.take_changes()
-        joins = follows(telling.changes, self.cells)
+        same = changes == telling.changes
+        joins = same or follows(telling.changes, self.cells)
         self.cells |= telling.cells_after()
-        if found or changes != telling.changes:
+        if found or not same:
             keys = (change.key for change in (*changes, *telling.changes))
             stored = {key: self.cells.get(key, NOTHING) for key in keys}
             found = found or self._compare(stored)

@@ -64,7 +64,7 @@ def tallied(run: Callable[[Dice], Any]) -> States:
 def states_after(
     world: World, command: commands.Played, faces: tuple[str, ...], also: int | None = None
 ) -> tuple[dict[int, States] | None, list[Fact]]:
-    """With the rules' warnings. Faces given are used first. None if the dice can fall in too many ways."""
+    """Each character's possible states, or None if too many to count, and the rules' warnings."""
     play = _CountingPlay(world, Hand(faces))
     try:
         perform(play, command)
@@ -92,7 +92,7 @@ def chances_of(rules: AnyRules, states: Mapping[int, States] | None) -> Chances 
 
 @lru_cache(maxsize=4096)
 def states_at_end(rules: AnyRules, table: Any, me: Any) -> States | None:
-    """None if the dice can fall in too many ways."""
+    """What the closing roll may make of a character. None if the dice can fall in too many ways."""
     with suppress(Refusal):
         return tallied(lambda dice: rules.end(Turn(dice, table), me))
     return None
@@ -118,7 +118,7 @@ def chances_tonight(world: World, states: States) -> dict[str, float] | None:
 def states_after_closing(
     world: World, command: commands.Played, due: Sequence[Member], veiled: Mapping[str, Any]
 ) -> dict[int, States] | None:
-    """Those whose closing rolls come before the command, once both are made.
+    """The possible states of the characters `due`, after their closing rolls and then the command.
 
     A refusal that followed only some rolls would let a player roll until they liked it, so it holds for all.
     It also holds whichever way a `veiled` flag is set, or it would tell the player of a secret trigger.
@@ -154,7 +154,7 @@ def states_after_closing(
 def count_dice(
     world: World, command: commands.Played, *given: Source, missing: Middling | None = None
 ) -> int:
-    """How many a command needs besides those given, as far as can be told before they are rolled."""
+    """How many dice a command needs besides those given, as far as can be told beforehand."""
     missing = missing or Middling()
     with suppress(Refusal):
         perform(Play(world, Faces(*given, otherwise=missing), quiet=True), command)
@@ -163,7 +163,7 @@ def count_dice(
 
 
 def dice_to_come(world: World, command: commands.Played, given: Callable[[], Sequence[Source]]) -> int:
-    """That count, or 0 if the lowest or the highest faces would change it."""
+    """As `count_dice`, but 0 if the lowest or the highest faces would change it."""
     ways = Middling(), _Extreme(high=False), _Extreme(high=True)
     counts = {count_dice(world, command, *given(), missing=one) for one in ways}
     return counts.pop() if len(counts) == 1 else 0
@@ -183,7 +183,7 @@ def warning_lines(warnings: list[Fact], prefix: str = WARNING) -> list[Line]:
 
 
 def by_name(chances: Chances | None, name: commands.NameOf) -> dict[str, dict[str, float]] | None:
-    """For a reply, without the error that adding floats leaves: a certainty is 1."""
+    """Chances for a reply, rounded so that a certainty is exactly 1."""
     if chances is None:
         return None
     return {

@@ -45,7 +45,7 @@ def _names(key: str, ids: tuple[int, ...], name: NameOf, listed: ListOf | None) 
     return [key + (listed(ids) if listed else ",".join(map(name, ids)))] if ids else []
 
 
-class Personal(Base, frozen=True):
+class AboutOne(Base, frozen=True):
     id: int
 
     def named(self) -> tuple[int, ...]:
@@ -55,7 +55,17 @@ class Personal(Base, frozen=True):
         return [*super().words(name), name(self.id)]
 
 
-class Add(Personal, frozen=True):
+class AboutOneOrTable(Base, frozen=True):
+    id: int | None  # None for the table
+
+    def named(self) -> tuple[int, ...]:
+        return () if self.id is None else (self.id,)
+
+    def words(self, name: NameOf, listed: ListOf | None = None) -> list[str]:
+        return [*super().words(name), "table" if self.id is None else name(self.id)]
+
+
+class Add(AboutOne, frozen=True):
     name: str
     edits: tuple[Edit, ...] = ()
 
@@ -63,25 +73,21 @@ class Add(Personal, frozen=True):
         return ["add", self.name, *map(str, self.edits)]
 
 
-class Set(Base, frozen=True):
-    id: int | None  # None for the table
+class Set(AboutOneOrTable, frozen=True):
     edits: tuple[Edit, ...]
 
-    def named(self) -> tuple[int, ...]:
-        return () if self.id is None else (self.id,)
-
     def words(self, name: NameOf, listed: ListOf | None = None) -> list[str]:
-        return ["set", "table" if self.id is None else name(self.id), *map(str, self.edits)]
+        return [*super().words(name), *map(str, self.edits)]
 
 
-class Rename(Personal, frozen=True):
+class Rename(AboutOne, frozen=True):
     name: str
 
     def words(self, name: NameOf, listed: ListOf | None = None) -> list[str]:
         return [*super().words(name), self.name]
 
 
-class Retire(Personal, frozen=True):
+class Retire(AboutOne, frozen=True):
     back: bool = False
     died: bool = False
     unmarks: bool = False  # clears what lasts only for a game session, which Gloam 1.0.0 did not
@@ -90,18 +96,14 @@ class Retire(Personal, frozen=True):
         return super().words(name) + (["back=true"] if self.back else ["died=true"] if self.died else [])
 
 
-class Note(Base, frozen=True):
-    id: int | None  # None for the table
+class Note(AboutOneOrTable, frozen=True):
     text: str
 
-    def named(self) -> tuple[int, ...]:
-        return () if self.id is None else (self.id,)
-
     def words(self, name: NameOf, listed: ListOf | None = None) -> list[str]:
-        return ["note", "table" if self.id is None else name(self.id), self.text]
+        return [*super().words(name), self.text]
 
 
-class Arrive(Personal, frozen=True):
+class Arrive(AboutOne, frozen=True):
     pass
 
 
@@ -132,7 +134,7 @@ class Offer(Base, frozen=True):
         return ["offer", *self.move.words(name, listed)[1:]]
 
 
-class Dismiss(Personal, frozen=True, tag="answer"):
+class Dismiss(AboutOne, frozen=True, tag="answer"):
     entry: int
     answer: str
 
@@ -235,7 +237,7 @@ Played = (
     | ChangeRules
     | Import
 )
-"""Those that happen in the story, and so can be replayed."""
+"""The commands that happen in the story, and so can be replayed."""
 
 
 class Undo(Base, frozen=True):
@@ -289,7 +291,7 @@ Command = Played | Meta
 
 
 def carried_over(new: Played, old: Command) -> Played:
-    """An amendment keeps what its words cannot say."""
+    """The amended command, with the fields of the old one that cannot be typed."""
     match new, old:
         case Do(), Do():
             return structs.replace(new, answers=old.answers)

@@ -1,30 +1,19 @@
 """Saying how a character, or the table, differs between two moments."""
 
 from collections.abc import Collection, Iterable, Mapping
-from functools import lru_cache
 from typing import Any
 
 from msgspec import structs
 
 from gloam.campaign.play.effects import effect_lines
-from gloam.campaign.play.world import CLOCK, TABLE, Member, World
+from gloam.campaign.play.world import CLOCK, TABLE, Sheet, World
 from gloam.engine.kinds import Choice, spelled
 from gloam.engine.params import Params, plain_values
 from gloam.engine.ruleset import AnyRules
 from gloam.engine.words import plainly, spaced
 from gloam.ledger.records import Line, Offer, Result
 
-Sheet = Mapping[str, Any]
 COUNTED_CLOCKS = ("round", "scene", "adventure", "day", "month")
-
-
-def sheet_of(rules: AnyRules, member: Member | None) -> Sheet:
-    return {"name": member.name, "retired": member.retired, **_sheet(rules, member.state)} if member else {}
-
-
-@lru_cache(maxsize=2048)  # one entry's after is a later one's before
-def _sheet(rules: AnyRules, me: Any) -> Sheet:
-    return rules.sheet(me)
 
 
 def table_sheet(world: World) -> dict[str, Any]:
@@ -38,11 +27,14 @@ def changed_fields(before: Sheet, after: Sheet) -> dict[str, list[Any]]:
 
 
 def result_of(
-    rules: AnyRules, member: Member, before: Sheet, amount: int | None = None, offer: Offer | None = None
+    world: World, character: int, before: Sheet, amount: int | None = None, offer: Offer | None = None
 ) -> Result:
-    after = sheet_of(rules, member)
-    score = None if after["stage"] is None else rules.score(member.state)
-    return Result(member.id, after["stage"], score, changed_fields(before, after), amount, offer)
+    after = world.sheet(character)
+    stage = after.get("stage")
+    score = None if stage is None else world.rules.score(world.get(character).state)
+    return Result(
+        character, stage, score, {} if before is after else changed_fields(before, after), amount, offer
+    )
 
 
 def clocks_in_use(world: World) -> list[str]:
@@ -101,18 +93,17 @@ def compare(before: World, after: World, ids: Iterable[int]) -> tuple[list[Resul
     results, lines = [], []
     for character in ids:
         old, new = before.member(character), after.member(character)
+        result = result_of(after, character, before.sheet(character))
+        if result.changes or bool(old) != bool(new):
+            results.append(result)
         if old and new:
-            result = result_of(after.rules, new, sheet_of(before.rules, old))
-            if result.changes:
-                results.append(result)
-                lines += change_lines(after.rules, character, result.changes)
-                lines += stage_lines(after.rules, character, before.rules.stage(old.state), result.stage)
+            lines += change_lines(after.rules, character, result.changes)
+            lines += stage_lines(after.rules, character, before.rules.stage(old.state), result.stage)
             veiled = before.clock.veiled or after.clock.veiled
             lines += effect_lines(
                 character, (before.rules, old.state), (after.rules, new.state), veiled=veiled
             )
         elif old or new:
-            results.append(result_of(after.rules, new, {}) if new else Result(character, None, None, {}))
             lines.append(
                 Line(character, "event", "is now in the campaign" if new else "is no longer in the campaign")
             )

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import msgspec
-from msgspec import Raw, json, structs
+from msgspec import Raw, convert, json, structs, to_builtins
 
 from gloam.campaign.play import commands, roster
 from gloam.campaign.play.differences import changed_fields
@@ -35,7 +34,7 @@ def perform(play: Play, command: commands.Played, *, secret: bool = False) -> No
             _start(play, command, secret=secret)
         else:
             _PERFORMERS[type(command)](play, command)
-        if play.turn.table is not play.world.table:
+        if play.turn.table is not play.world.get(TABLE):
             play.world.put(TABLE, play.turn.table)
     except Refusal as refusal:
         _name_subject(play, refusal)
@@ -66,12 +65,18 @@ def _do(play: Play, command: commands.Do) -> None:
     move = pick(command.move, rules.moves, "move", prefix=False)
 
     def make(turn: Turn[Any], me: Any) -> Any:
-        others = {key: Other(other, play.in_play(other).state) for key, other in command.others.items()}
-        return rules.play(turn, me, move, move.bind(command.arguments | others))
+        given = {**command.arguments}
+        for key, other in command.others.items():
+            given[key] = Other(other, play.in_play(other).state)
+        return rules.play(turn, me, move, move.bind(given))
 
     def is_answered(me: Any, asked: Asked) -> bool:
-        answers = rules.question(me, asked.rolled).answers if asked.kind == "roll" else ()
-        return asked.entry == command.answers or any(answer.move == move.name for answer in answers)
+        if asked.entry == command.answers:
+            return True
+        may_use = not move.params.keys().isdisjoint(asked.rolled)
+        return may_use and any(
+            answer.move == move.name for answer in rules.question(me, asked.rolled).answers
+        )
 
     play.turn.others = []
     for member in map(play.in_play, command.ids):
@@ -143,7 +148,7 @@ def _open_table(play: Play, trigger: int | None) -> None:
     for character, state in play.table(lambda turn: play.world.rules.open_table(turn, party)).items():
         member = play.in_play(character)
         changes = changed_fields(structs.asdict(member.state), structs.asdict(state))
-        fields[character] = {name: msgspec.to_builtins(after) for name, (_, after) in changes.items()}
+        fields[character] = {name: to_builtins(after) for name, (_, after) in changes.items()}
         play.update(member, state)
     table = Raw(json.encode(play.turn.table))
     play.opening = OpeningRolls(table, fields, len(play.dice.record), len(play.lines) - first_line)
@@ -155,9 +160,7 @@ def _keep_opening(play: Play, earlier: Telling, opening: OpeningRolls) -> None:
     play.turn.table = world.rules.table_given(world.decode(TABLE, bytes(opening.table)), play.turn.table)
     for character, fields in opening.fields.items():
         if (member := world.member(character)) and not member.retired:
-            play.update(
-                member, msgspec.convert(msgspec.to_builtins(member.state) | fields, type(member.state))
-            )
+            play.update(member, convert(to_builtins(member.state) | fields, type(member.state)))
     play.dice.record += earlier.dice[: opening.faces]
     for line in earlier.lines[1 : 1 + opening.lines]:
         about = None if line.subject is None else world.member(line.subject)

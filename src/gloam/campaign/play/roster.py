@@ -1,4 +1,4 @@
-"""Commands that say who is in the campaign, how they stand, and under which rules. None rolls a die."""
+"""`add`, `set`, `rename`, `retire`, `import` and `rules`. None of them rolls a die."""
 
 from typing import Any
 
@@ -11,7 +11,6 @@ from gloam.campaign.play.differences import (
     changed_settings,
     in_words,
     setting_line,
-    sheet_of,
 )
 from gloam.campaign.play.steps import Play
 from gloam.campaign.play.world import CLOCK, SEATS, TABLE, Rulebook, StoredCharacter
@@ -75,11 +74,12 @@ def set_fields(play: Play, command: commands.Set) -> None:
     values = edited_values(rules.fields, command.edits, member.state, rules.shifted)
     shifted = {edit.field for edit in command.edits if edit.operator != "="}
     state = rules.edit_by_hand(member.state, values, shifted)
+    before = play.world.sheet(member.id)
     play.update(member, state)
-    sheet = sheet_of(rules, play.world.member(member.id))
+    sheet = play.world.sheet(member.id)
     given = {edit.field for edit in command.edits if edit.operator == "="}
     asked = {name: rules.fields[name].kind.plain(value) for name, value in values.items() if name in given}
-    lines = change_lines(rules, member.id, changed_fields(sheet_of(rules, member), sheet), values)
+    lines = change_lines(rules, member.id, changed_fields(before, sheet), values)
     for name, pair in changed_fields(asked, sheet).items():
         wanted, got = (in_words(rules.fields, name, value) for value in pair)
         if not rules.fields[name].kind.beside:  # what overflows into the field beside it is not lost
@@ -120,6 +120,7 @@ def rename(play: Play, command: commands.Rename) -> None:
 
 
 def session_marks(rules: AnyRules) -> dict[str, Any]:
+    """The fields that last for one game session, with their ordinary values."""
     return rules.veiled_defaults() | {"absent": False}
 
 

@@ -1,13 +1,14 @@
 """Carrying one command through the rules, a step at a time, and gathering what happened."""
 
 from collections.abc import Callable
+from itertools import filterfalse
 from typing import Any
 
 from msgspec import structs
 
-from gloam.campaign.play.differences import Sheet, result_of, sheet_of, stage_lines
+from gloam.campaign.play.differences import result_of, stage_lines
 from gloam.campaign.play.effects import RulesAndState, effect_lines
-from gloam.campaign.play.world import TABLE, Asked, Member, World
+from gloam.campaign.play.world import TABLE, Asked, Member, Sheet, World
 from gloam.engine.dice import Faces
 from gloam.engine.refusal import Disallowed, Refusal, WayOut
 from gloam.engine.turn import Tone, Turn
@@ -56,7 +57,7 @@ class Play:
     def watch(self, character: int) -> None:
         """Call it before changing a character, so that `results` can compare."""
         if not self.quiet and character not in self._before:
-            self._before[character] = sheet_of(self.world.rules, self.world.get(character))
+            self._before[character] = self.world.sheet(character)
 
     def update(self, member: Member, state: Any) -> None:
         self.watch(member.id)
@@ -68,8 +69,8 @@ class Play:
         return member
 
     def close(self, member: Member, is_over: Callable[[Asked], bool]) -> Member:
-        if (kept := tuple(asked for asked in member.asked if not is_over(asked))) != member.asked:
-            member = structs.replace(member, asked=kept)
+        if any(map(is_over, member.asked)):
+            member = structs.replace(member, asked=tuple(filterfalse(is_over, member.asked)))
             self.world.put(member.id, member)
         return member
 
@@ -126,8 +127,7 @@ class Play:
     def results(self) -> tuple[Result, ...]:
         results = []
         for character, before in self._before.items():
-            member = self.world.get(character)
-            result = result_of(self.world.rules, member, before, *self.yields.get(character, ()))
+            result = result_of(self.world, character, before, *self.yields.get(character, ()))
             if result.changes or not before or character in self.yields:
                 results.append(result)
         return tuple(results)

@@ -45,6 +45,7 @@ class StoredCharacter(Struct, Generic[C], frozen=True, omit_defaults=True, gc=Fa
 
 
 Member = StoredCharacter[Any]
+Sheet = Mapping[str, Any]
 
 
 class Rulebook(Struct, frozen=True):
@@ -66,6 +67,11 @@ def _load_rules(stored: bytes) -> tuple[Rulebook, AnyRules, Any]:
     return book, rules, json.Decoder(StoredCharacter[rules.Character] | None)  # type: ignore[name-defined]
 
 
+@lru_cache(maxsize=2048)
+def _sheet(rules: AnyRules, me: Any) -> Sheet:
+    return rules.sheet(me)
+
+
 def table_fields(rules: AnyRules) -> Params:
     return {**struct_params(rules.Table), **struct_params(Clock)}
 
@@ -83,6 +89,7 @@ class World:
         self._stored: dict[Key, bytes] = {}  # each cell as of the latest `take_changes`
         self._values: dict[Key, Any] = {}
         self._dirty: dict[Key, None] = {}
+        self._sheets: dict[int, tuple[Member | None, Sheet]] = {}
         self._ids: dict[str, int] = {}
         self._all_ids: set[int] | None = None
         self._use_rules(self._bytes(RULES))
@@ -124,6 +131,16 @@ class World:
     def member(self, character: int) -> Member | None:
         member: Member | None = self.get(character)
         return member
+
+    def sheet(self, character: int) -> Sheet:
+        """Every field, or none if there is no such character."""
+        # One entry's after is the next one's before. A change of rules makes every member anew.
+        member, (known, sheet) = self.get(character), self._sheets.get(character, (None, {}))
+        if member is not known:
+            fields = _sheet(self.rules, member.state) if member else {}
+            sheet = fields and {"name": member.name, "retired": member.retired, **fields}
+            self._sheets[character] = member, sheet
+        return sheet
 
     def named(self, name: str) -> Member | None:
         folded = fold(name)

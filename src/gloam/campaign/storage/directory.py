@@ -28,7 +28,7 @@ class Unauthorized(Refusal):
 
 
 class Link(Struct, frozen=True):
-    """Where a token leads. The file itself has the last word on whether it still holds."""
+    """Where a token leads. The caller must still check the token against that file."""
 
     path: Path
     role: str
@@ -36,7 +36,7 @@ class Link(Struct, frozen=True):
 
 
 class CampaignDirectory:
-    """It never waits for a lock, and is safe in any thread."""
+    """Finds the file that a link opens. It never waits for a lock, and is safe in any thread."""
 
     def __init__(self, folder: Path, also: Path | None = None) -> None:
         """`also` is a file in the folder that need not be named like a campaign."""
@@ -52,7 +52,7 @@ class CampaignDirectory:
         if hashed in folder.revoked:
             raise Unauthorized
         holders = [one for one in folder.files.values() if hashed in one.links.tokens]
-        opened = [one for one in holders if _answers(one, hashed, folder)]
+        opened = [one for one in holders if _opens(one, hashed, folder)]
         file, last = opened[0] if len(opened) == 1 else None, self._last_opened.get(hashed)
         if last and last.path not in folder.files and (not file or file.identity.since < last.identity.since):
             file = last
@@ -66,7 +66,7 @@ class CampaignDirectory:
         return Link(file.path, file.links.tokens[hashed].role, file.is_claimed)
 
 
-def _answers(file: Summary, hashed: str, folder: Folder) -> bool:
+def _opens(file: Summary, hashed: str, folder: Folder) -> bool:
     home = file.links.tokens[hashed].home
     return folder.campaign(file.identity.lineage) is file or bool(home and home == location(file.path))
 

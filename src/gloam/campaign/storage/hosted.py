@@ -1,4 +1,4 @@
-"""The campaigns of a club's server. Each has a folder of its own, named as its tokens begin."""
+"""The campaigns of a club's server. Each has a folder of its own, named by the beginning of its tokens."""
 
 import os
 import re
@@ -35,7 +35,7 @@ class HostedCampaigns:
         return []
 
     def folder_for(self, token: str) -> Path | None:
-        """Where a token's campaign would be. It looks at no other."""
+        """The folder that the token's beginning names, whether or not it exists."""
         return self.folder / token[:HOSTED_ID] if _ID.fullmatch(token[:HOSTED_ID]) else None
 
     def file_of(self, campaign_id: str) -> Path:

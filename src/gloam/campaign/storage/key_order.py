@@ -43,10 +43,11 @@ def _visit(values: Iterable[Any], words: list[str], everywhere: bool) -> None:
         elif type(one) is dict:
             word, holders = _shape(tuple(one))
             words.append(word)
+            found = holders[:]
             if everywhere:
-                holders[:] = [key for key in one if key in holders or b"{" in json.encode(one[key])]
-            if holders:
-                _visit(map(one.get, (*holders,)), words, everywhere)
+                holders[:] = found = [key for key in one if key in found or b"{" in json.encode(one[key])]
+            if found:
+                _visit(map(one.get, found), words, everywhere)
 
 
 def reordered(value: Any, words: Iterator[str]) -> Any:

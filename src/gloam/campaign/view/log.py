@@ -131,7 +131,7 @@ class LogQuery(Query[Log], frozen=True):
             character=None if self.all else character,
             session=self.session,
             until=first,
-            sieve=search.may_match if search and not self.all else None,
+            keep=search.may_match if search and not self.all else None,
             first_page=min(self.last + 1, 200) if self.last else 200,
         )
 

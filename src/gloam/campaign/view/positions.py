@@ -42,7 +42,7 @@ def positions(tx: Transaction, first: int, last: int, group: str) -> list[Positi
         groups = groups_of(me) or groups_of(today.state)  # a table may have begun to keep them since
         if group and fold(group) not in map(fold, groups):
             continue
-        start, end = began[member.id], result_of(then.rules, member, {})
+        start, end = began[member.id], result_of(then, member.id, {})
         numbers = _numbers(then, member) if visibility.sees_numbers(member.id) else {}
         moved = (
             end.score - start.score if numbers and end.score is not None and start.score is not None else None
@@ -62,7 +62,7 @@ def _world_before(tx: Transaction, place: int) -> World:
 def _beginnings(tx: Transaction, first: int, last: int) -> dict[int, Result]:
     """Where each stood at first, or on joining. For players, a former NPC begins on ceasing to be one."""
     world = _world_before(tx, first)
-    began = {member.id: result_of(world.rules, member, {}) for member in world.everyone()}
+    began = {member.id: result_of(world, member.id, {}) for member in world.everyone()}
     for entry in tx.ledger.story.entries(start=first, until=last):
         for result in entry.telling.results:
             if result.id not in began or ("npc" in result.changes and not tx.actor.is_gm):
