@@ -1,8 +1,9 @@
 """Forecasts beside the same workloads in icepool.
 
-Each run of Gloam starts from a parsed file of habits, and builds its rules and its chain afresh. It gives all
-that `gloam odds` does for each game session, which is more than icepool's workloads are asked for. Both
-libraries, and NumPy, are loaded before the clock starts, except in the whole-process figures.
+Each run of Gloam starts from a parsed file of habits, and builds its chain afresh. Its rules are checked only
+once, as in any process. It gives all that `gloam odds` does for each game session, which is more than
+icepool's workloads are asked for. Both libraries, and NumPy, are loaded before the clock starts, except in
+the whole-process figures.
 """
 
 import os

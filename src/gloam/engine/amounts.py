@@ -101,10 +101,18 @@ class Expression(Kind, frozen=True):
 @lru_cache(maxsize=1024)
 def span(worth: str) -> tuple[int, int] | None:
     """The least and most of `3`, `2-3`, `-3 to -1` or `10+`. None for a formula."""
-    found = re.fullmatch(r"([+-]?[0-9]{1,18})(?: ?(\+)| ?(?:-|to) ?([+-]?[0-9]{1,18}))?", worth)
-    if not found:
-        return None
-    return int(found[1]), limits.NUMBER if found[2] else int(found[3] or found[1])
+    # Every move from the shell comes here, and compiling a pattern would slow its start.
+    rest, between, high = worth[1:].partition("to" if "to" in worth else "-")
+    low = worth[:1] + rest
+    if not between:
+        low, high = (low[:-1], str(limits.NUMBER)) if low.endswith("+") else (low, low)
+    low, high = low.removesuffix(" "), high.removeprefix(" ")
+    return (int(low), int(high)) if _is_integer(low) and _is_integer(high) else None
+
+
+def _is_integer(text: str) -> bool:
+    digits = text[1:] if text.startswith(("+", "-")) else text
+    return digits.isascii() and digits.isdigit() and len(digits) <= 18
 
 
 class Worth(Expression, frozen=True):
