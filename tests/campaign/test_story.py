@@ -7,6 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gloam.campaign.actor import AUDIENCE, Actor
+from gloam.campaign.service import CampaignService
+from gloam.campaign.verbs.look import ReadLog, ReadStory
+from gloam.campaign.view.standing import ReadPath
 from tests.support import new_game
 
 KIRA, DAX = (Actor("player", "a player", frozenset({number})) for number in (1, 2))
@@ -226,3 +229,14 @@ def test_a_search_folds_letters_beyond_ascii(new, note, typed):
     game = new()
     game.play(f'add Kira\ndo Kira lie --note "{note}"')
     assert [one["note"] for one in game(["log", "--search", typed])["entries"]] == [note]
+
+
+def test_a_snapshot_finds_the_same_entries_again_and_an_open_file_finds_new_ones(game):
+    queries = ReadStory("Dax"), ReadPath("Dax"), ReadLog("Dax"), ReadLog("Dax", True), ReadStory("Kira")
+    before = game.service.ask(queries[0])
+    game.play("do Dax theft \n undo \n do Dax lie")
+    now = [game.service.ask(query) for query in queries]
+    assert now[0].totals != before.totals
+    with CampaignService(game.path) as reader:
+        reader.detach()
+        assert [reader.ask(query) for query in queries * 2] == now * 2

@@ -119,9 +119,9 @@ def every_answer(seat, queries, form=None):
 
 
 @contextmanager
-def stream(seat):
+def stream(seat, drawn=""):
     """Gives a function that waits for the next change, and returns what was sent for it."""
-    with seat.stream("GET", "live?whole") as response:
+    with seat.stream("GET", f"live?whole&drawn={drawn}") as response:
         assert response.status_code == 200
         lines = response.iter_lines()
 

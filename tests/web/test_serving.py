@@ -96,6 +96,17 @@ def test_the_stream_sends_everything_first_and_then_only_what_changed(game, serv
         assert 'data-name="Kira"' in sent and 'data-name="Dax"' not in sent
 
 
+def test_a_page_is_not_sent_the_table_that_it_came_with_unless_that_has_changed(game, serve):
+    seat = serve(game).seat()
+    drawn = re.search(r'data-drawn="(\w+)"', seat.get("").text)[1]
+    with stream(seat, drawn) as next_change:
+        assert "data-name" not in next_change()
+        game("do Kira lie")
+        assert 'data-name="Kira"' in next_change()
+    with stream(seat, drawn) as next_change:
+        assert 'data-name="Dax"' in next_change()
+
+
 def test_revoking_ends_an_open_stream_and_spares_the_gm_who_did_it(game, serve):
     server = serve(game)
     gm, other = server.seat(), server.seat(server.token(role="gm"))

@@ -29,8 +29,10 @@ class Cells(Part):
             UNION ALL SELECT id, CAST(value AS BLOB) FROM characters WHERE value IS NOT NULL"""
         return dict(self._db.execute(query))
 
-    def character_ids(self) -> list[int]:
-        return [row[0] for row in self._db.execute("SELECT id FROM characters WHERE value IS NOT NULL")]
+    def characters(self) -> dict[Key, bytes]:
+        return dict(
+            self._db.execute("SELECT id, CAST(value AS BLOB) FROM characters WHERE value IS NOT NULL")
+        )
 
     def character_named(self, folded: str) -> int | None:
         if not folded.isprintable():

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -28,6 +29,7 @@ _ADDRESS = re.compile(r"""(?i)(\bhttps?://(?=\w)(?:[^\s<>"“”`()\[\]]|\([^\s<
 _LINK = Markup('<a href="{0}" target="_blank" rel="noreferrer">{0}</a>')
 
 
+@lru_cache(maxsize=2048)
 def anchor(name: str) -> str:
     """An HTML id for any name."""
     return "n" + hashlib.sha256(name.encode(errors="replace")).hexdigest()[:12]

@@ -91,7 +91,7 @@ class World:
         self._dirty: dict[Key, None] = {}
         self._sheets: dict[int, tuple[Member | None, Sheet]] = {}
         self._ids: dict[str, int] = {}
-        self._all_ids: set[int] | None = None
+        self._all_ids: set[Key] | None = None
         self._use_rules(self._bytes(RULES))
 
     def _use_rules(self, stored: bytes) -> None:
@@ -161,7 +161,8 @@ class World:
     def everyone(self) -> list[Member]:
         """All characters in the order added, the retired too."""
         if self._all_ids is None:
-            self._all_ids = {*self._source.character_ids(), *self._ids.values()}
+            stored = self._source.characters()
+            self._stored, self._all_ids = {**stored, **self._stored}, {*stored, *self._ids.values()}
         return sorted(filter(None, map(self.get, self._all_ids)), key=lambda member: member.seat)
 
     def party(self) -> list[Member]:
@@ -218,8 +219,8 @@ class Snapshot:
     def read(self, key: Key) -> bytes:
         return self.cells.get(key, NOTHING)
 
-    def character_ids(self) -> list[int]:
-        return list(self._ids.values())
+    def characters(self) -> dict[Key, bytes]:
+        return {key: self.cells[key] for key in self._ids.values()}
 
     def character_named(self, folded: str) -> int | None:
         return self._ids.get(folded)

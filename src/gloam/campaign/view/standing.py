@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
 from typing import Any
 
 from msgspec import DecodeError, Struct, structs
@@ -183,16 +182,16 @@ class ReadPath(Query[Path | None], frozen=True):
         member = find_member(tx.visibility, self.name)
         if not (meter := tx.visibility.sees_numbers(member.id) and tx.world.rules.meter(member.state)):
             return None
-        entries, timeline = tx.ledger.story.entries(backwards=True, character=member.id), Timeline(tx)
+        latest, timeline = tx.ledger.story.latest_about(member.id, MOST_ENTRIES + 1), Timeline(tx)
         seen = [
-            one
-            for one in islice(entries, MOST_ENTRIES)
-            if tx.visibility.of_entry(one.telling).sees(member.id)
+            (timeline.month_of(place) if timeline.by_month else telling.session, telling)
+            for place, _, telling in latest[-MOST_ENTRIES:]
+            if tx.visibility.of_entry(telling).sees(member.id)
         ]
         results = [
-            ((timeline.period_of(entry), result.score, result.stage), tx.visibility.knows_of(entry.telling))
-            for entry in reversed(seen)
-            for result in entry.telling.results
+            ((period, result.score, result.stage), tx.visibility.knows_of(telling))
+            for period, telling in seen
+            for result in telling.results
             if result.id == member.id and result.score is not None and result.stage
         ]
         # A secret has no point of its own. It shows in the next one, or where its game session ends.
@@ -201,12 +200,12 @@ class ReadPath(Query[Path | None], frozen=True):
         moved = [step for at, step in enumerate(steps) if not at or steps[at - 1][1:] != step[1:]]
         if moved and moved[0][2] not in {band.stage for band in meter.bands}:
             # The scale of one who has fallen no longer shows where they fell from.
-            changes = (change for one in reversed(seen) for change in one.telling.changes)
+            changes = (change for _, telling in seen for change in telling.changes)
             first = next((change for change in changes if change.key == member.id), None)
             with suppress(Refusal, DecodeError):
                 then = first and tx.world.decode(member.id, bytes(first.after))
                 meter = (then and tx.world.rules.meter(then.state)) or meter
-        cut = next(entries, None) is not None
+        cut = len(latest) > MOST_ENTRIES
         return Path(meter, moved, cut, timeline.period, timeline.latest) if moved else None
 
 

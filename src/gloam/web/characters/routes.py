@@ -30,17 +30,17 @@ def page(context: RequestContext) -> Response:
     name, shown = _named(context, context.form.text("name"))
 
     def told(ask: Callable[[Any], Any]) -> tuple[Story, object]:
-        path = ask(ReadPath(name))
-        return ask(ReadStory(name)), path and chart_of(path, shown.stages)
+        story, path = ask(ReadStory(name)), ask(ReadPath(name))  # the story finds the entries for both
+        return story, path and chart_of(path, shown.stages)
 
     # An NPC has no player, and so only the GM's story to print.
-    keepsake = context.actor.is_gm and not shown.cards[0].npc
+    has_player = context.actor.is_gm and not shown.cards[0].npc
     return context.page(
         "characters/page.html",
         name=name,
         seen=Seen(shown.cards[0], shown.stages, context.actor.role),
         own=told(context.ask),
-        players=keepsake and told(lambda query: context.ask(AsPlayer(name, query))),
+        players=has_player and told(lambda query: context.ask(AsPlayer(name, query))),
     )
 
 

@@ -10,6 +10,7 @@ from itertools import count, groupby, takewhile
 
 from msgspec import Struct, structs
 
+from gloam.campaign.access.tokens import hashed
 from gloam.engine.deed_amounts import named_arguments
 from gloam.engine.kinds import Flag, Number, Text, Who, spelled
 from gloam.engine.lines import join_words, split_words
@@ -21,7 +22,7 @@ from gloam.odds.habits import Alternative, Step, read_weight
 from gloam.odds.limits import ACTS, STEPS
 from gloam.odds.session_plan import clock_in
 from gloam.web.forms import Form
-from gloam.web.rendering import anchor, encoded
+from gloam.web.rendering import encoded
 
 TIMES = Number("", 1, ACTS)
 
@@ -49,7 +50,7 @@ def clock_acts(rules: AnyRules) -> dict[str, str]:
 
 def fingerprint(draft: Draft) -> str:
     """A form carries the fingerprint that it was drawn with, to tell whether the GM has edited the habits."""
-    return anchor(encoded(draft))
+    return hashed(encoded(draft))[:12]
 
 
 def act_of(rules: AnyRules, typed: str) -> Act:
