@@ -22,12 +22,12 @@ class Format(Struct, frozen=True):
     marks: tuple[str, ...]  # paths that tell its characters apart, where a file names no system
     fields: Mapping[str, str | Reader] | Callable[[Actor], CharacterData]  # text is the path of a number
     capped: tuple[str, ...] = ()  # fields that the program lets run past their scale
+    scores: tuple[str, ...] | None = None  # if given, any morality at another path is named as left out
     # The rest is for Foundry's systems.
     ids: tuple[str, ...] = ()
     players: tuple[str, ...] = ("character",)  # types of actor
     npcs: tuple[str, ...] = ("npc",)
     unused: tuple[str, ...] = ()  # paths of numbers that matter in play, and have no field
-    scores: tuple[str, ...] | None = None  # if given, any morality at another path is named as left out
 
     def read(self, actor: Actor) -> CharacterData:
         if callable(self.fields):

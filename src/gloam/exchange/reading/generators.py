@@ -1,5 +1,6 @@
 """The files of character generators, and of Roll20."""
 
+from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
@@ -10,7 +11,7 @@ from gloam.engine import limits
 from gloam.engine.refusal import TooMuch
 from gloam.exchange.reading.actors import Actor
 from gloam.exchange.reading.contents import Contents, bad_file, unrecognised
-from gloam.exchange.reading.documents import dig, held, records_at, sizes, text_at, whole, whole_at
+from gloam.exchange.reading.documents import held, records_at, sizes, text_at, whole, whole_at
 from gloam.exchange.reading.formats import Format
 from gloam.exchange.reading.other_games import DHOLES_HOUSE, PROGENY, ROLL20_COC7
 from gloam.exchange.reading.star_wars import emotions
@@ -34,9 +35,9 @@ def read_generated(document: dict[str, Any]) -> Contents | None:
     if keys >= {*PROGENY.marks} and "stains" not in keys:
         return _read_as(PROGENY, text_at(document, "name"), document)
     if isinstance(document.get("baseAbilityScores"), dict):
-        return _sw5e(document)
+        return _read_as(_SW5E, text_at(document, "name"), document)
     if "classes" in keys and any("id" in stat for stat in records_at(document, "stats")):
-        return _beyond(document)
+        return _read_as(_BEYOND, text_at(document, "name"), document)
     return None
 
 
@@ -62,8 +63,9 @@ def _parsed(text: str) -> Element:
 def read_oggdude(text: str) -> Contents:
     root = _parsed(text)
     is_npc = root.tag == "Adversary"
-    name = root.find("Name" if is_npc else "Description/CharName")
-    if not is_npc and (root.tag != "Character" or (name is None and root.find("Morality") is None)):
+    name_path = "Name" if is_npc else "Description/CharName"
+    is_character = root.tag == "Character" and (root.findall(name_path) or root.findall("Morality"))
+    if not (is_npc or is_character):
         raise unrecognised("XML")
     pairs = root.findall("Morality/MoralityPairs/MoralityPair")
     ranks = [rank for rank in root.findall("Attributes/ForceRating/*") if rank.tag.endswith("Ranks")]
@@ -79,13 +81,9 @@ def read_oggdude(text: str) -> Contents:
         )
         values |= held(**{field: sizes(listed)})
     numbers = {tag.tag: tag.text for tag in (*root, *root.findall("Morality/*"))}
-    character = CharacterData("" if name is None else name.text or "", values | held(npc=is_npc or None))
-    return Contents(
-        "a character from OggDude's generator",
-        "ffg",
-        [character],
-        unread_morality(numbers, ("MoralityValue", "ModifiedMorality")),
-    )
+    character = CharacterData(root.findtext(name_path, ""), values | held(npc=is_npc or None))
+    left = unread_morality(numbers, ("MoralityValue", "ModifiedMorality"))
+    return Contents("a character from OggDude's generator", "ffg", [character], left)
 
 
 def _hyperdrive(document: dict[str, Any]) -> Contents:
@@ -99,34 +97,25 @@ def _hyperdrive(document: dict[str, Any]) -> Contents:
     for field, path in (("obligation", "Obligations"), ("duty", "Duties")):
         used = (one for one in records_at(document, path) if one.get("Toggle") is not False)
         values |= held(**{field: sizes((text_at(one, "Name"), whole_at(one, "Total")) for one in used)})
-    return Contents(
-        "a character from Hyperdrive",
-        "ffg",
-        [CharacterData(text_at(document, "Name"), values)],
-        unread_morality(document, ("Morality.Score",)),
-    )
+    character = CharacterData(text_at(document, "Name"), values)
+    left = unread_morality(document, ("Morality.Score",))
+    return Contents("a character from Hyperdrive", "ffg", [character], left)
 
 
 def _read_as(format: Format, name: str, values: dict[str, Any]) -> Contents:
-    actor = Actor({"name": name, "system": values})
-    return Contents(format.title, format.game, [format.read(actor)], actor.remarks)
+    character = format.read(actor := Actor({"name": name, "system": values}))
+    unread = [] if format.scores is None else unread_morality(values, format.scores)
+    return Contents(format.title, format.game, [character], unread + actor.remarks)
 
 
 def _roll20(document: dict[str, Any]) -> Contents:
     stored = {text_at(one, "name").casefold(): one.get("current") for one in records_at(document, "attribs")}
-    if "wisdom" not in stored:
-        if stored.keys() & ROLL20_COC7.marks:
-            return _read_as(ROLL20_COC7, text_at(document, "name"), stored)
-        raise bad_file(
-            "This Roll20 character has no attribute named wisdom, san or pow, so it is unfinished or for "
-            "another game. Type its numbers into a party sheet."
-        )
-    values = held(wisdom=whole_at(stored, "wisdom"), level=whole_at(stored, "level"))
-    return Contents(
-        "a Roll20 export from sw5e.com",
-        "5e",
-        [CharacterData(text_at(document, "name"), values)],
-        unread_morality(stored),
+    for format in (_ROLL20_SW5E, ROLL20_COC7):
+        if stored.keys() & format.marks:
+            return _read_as(format, text_at(document, "name"), stored)
+    raise bad_file(
+        "This Roll20 character has no attribute named wisdom, san or pow, so it is unfinished or for "
+        "another game. Type its numbers into a party sheet."
     )
 
 
@@ -134,11 +123,8 @@ def _sum(records: Any, path: str) -> int:
     return sum(whole_at(record, path) or 0 for record in records)
 
 
-def _fifth_edition(format: str, document: dict[str, Any], wisdom: int | None, levels: str) -> Contents:
-    values = held(wisdom=wisdom, level=_sum(records_at(document, "classes"), levels) or None)
-    return Contents(
-        format, "5e", [CharacterData(text_at(document, "name"), values)], unread_morality(document)
-    )
+def _level(path: str, actor: Actor) -> int | None:
+    return _sum(records_at(actor.system, "classes"), path) or None
 
 
 def _increase(holder: Any, path: str) -> int:
@@ -147,46 +133,51 @@ def _increase(holder: Any, path: str) -> int:
     return (whole_at(holder, f"{path}.Wisdom") or 0) + _sum(listed, "value")
 
 
-def _sw5e(document: dict[str, Any]) -> Contents:
+def _sw5e_wisdom(actor: Actor) -> int | None:
     """This builder, like D&D Beyond, stores a score's parts and not its total."""
-    override = whole_at(document, "tweaks.abilityScores.Wisdom.score.override")
-    wisdom = whole_at(document, "baseAbilityScores.Wisdom") or None
-    if wisdom:
-        wisdom += _increase(document, "species.abilityScoreImprovement")
-        wisdom += _increase(document, "background.feat.abilityScoreImprovements")
-        wisdom += whole_at(document, "tweaks.abilityScores.Wisdom.score.bonus") or 0
-        for taken in records_at(document, "classes"):
-            for choice in records_at(taken, "abilityScoreImprovements"):
-                wisdom += _increase(choice, "abilitiesIncreased") + _increase(
-                    choice, "abilityScoreImprovements"
-                )
-    contents = _fifth_edition("a character from sw5e.com", document, override or wisdom, "levels")
-    if not override and (species := text_at(document, "species.name")) not in ("", "Human"):
-        contents.left.append(
-            f"any fixed increase to Wisdom of the species {species[:60]}, which the file lacks"
-        )
-    return contents
+    if override := actor.stored("tweaks.abilityScores.Wisdom.score.override"):
+        return override
+    if (species := text_at(actor.system, "species.name")[:60]) not in ("", "Human"):
+        actor.remarks.append(f"any fixed increase to Wisdom of the species {species}, which the file lacks")
+    if not (wisdom := actor.stored("baseAbilityScores.Wisdom")):
+        return None
+    wisdom += _increase(actor.system, "species.abilityScoreImprovement")
+    wisdom += _increase(actor.system, "background.feat.abilityScoreImprovements")
+    for taken in records_at(actor.system, "classes"):
+        for choice in records_at(taken, "abilityScoreImprovements"):
+            wisdom += _increase(choice, "abilitiesIncreased") + _increase(choice, "abilityScoreImprovements")
+    return wisdom + actor.total("tweaks.abilityScores.Wisdom.score.bonus")
 
 
-def _beyond(document: dict[str, Any]) -> Contents:
+def _beyond_wisdom(actor: Actor) -> int | None:
     base, bonus, override = (
-        _sum((stat for stat in records_at(document, key) if str(stat.get("id")) == _BEYOND_WISDOM), "value")
+        _sum((one for one in records_at(actor.system, key) if str(one.get("id")) == _BEYOND_WISDOM), "value")
         for key in ("stats", "bonusStats", "overrideStats")
     )
-    sources = dig(document, "modifiers")
-    modifiers = [
-        modifier
-        for source in (sources if isinstance(sources, dict) else ())
-        for modifier in records_at(sources, source)
-        if modifier.get("subType") == "wisdom-score"
-    ]
-    bonus += _sum((one for one in modifiers if one.get("type") == "bonus"), "value")
-    contents = _fifth_edition(
-        "a character from D&D Beyond", document, override or (base + bonus if base else None), "level"
-    )
-    contents.left += (
-        f"an effect that sets Wisdom to {whole_at(one, 'value')}"
-        for one in modifiers
-        if one.get("type") == "set"
-    )
-    return contents
+    sources = actor.at("modifiers")
+    for source in sources if isinstance(sources, dict) else ():
+        for one in (one for one in records_at(sources, source) if one.get("subType") == "wisdom-score"):
+            if one.get("type") == "bonus":
+                bonus += whole_at(one, "value") or 0
+            elif one.get("type") == "set":
+                actor.remarks.append(f"an effect that sets Wisdom to {whole_at(one, 'value')}")
+    return override or (base + bonus if base else None)
+
+
+_ROLL20_SW5E = Format(
+    "a Roll20 export from sw5e.com", "5e", ("wisdom",), {"wisdom": "wisdom", "level": "level"}, scores=()
+)
+_SW5E = Format(
+    "a character from sw5e.com",
+    "5e",
+    (),
+    {"wisdom": _sw5e_wisdom, "level": partial(_level, "levels")},
+    scores=(),
+)
+_BEYOND = Format(
+    "a character from D&D Beyond",
+    "5e",
+    (),
+    {"wisdom": _beyond_wisdom, "level": partial(_level, "level")},
+    scores=(),
+)
