@@ -10,6 +10,7 @@ from gloam.rules.track.steps import steps_of
 from tests.rules.handwritten import written
 from tests.web.screens import PHONE, in_both_browsers
 
+TWO_COLUMNS = {"width": 920, "height": 560}  # about the least that has both, since drawing takes the time
 FILL_EACH = """(fold) => fold.querySelectorAll("[data-pattern]").forEach((pattern, place) => {
     const kind = Object.assign(fold.querySelector("select"), { selectedIndex: place });
     kind.dispatchEvent(new Event("change", { bubbles: true }));
@@ -124,7 +125,7 @@ def add_row(gm, table, name, lines=()):
 def test_a_rule_with_a_test_a_question_and_a_table_is_built_in_forms(new, serve, screen):
     game = new("your-own")
     game("add Ash darkness=4")
-    gm = screen(serve(game).link(), human=True)
+    gm = screen(serve(game).link(), TWO_COLUMNS, human=True)
     gm.page.goto(f"{gm.page.url}workshop")
     trial, along = gm.card("A trial character"), {"It happens": "Along with the line above"}
     gm.page.get_by_text("More that a track can have").click()

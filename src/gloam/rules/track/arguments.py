@@ -25,16 +25,16 @@ KINDS = 'a range such as 1-4 or 1+, "yes or no", "dice", "text", or words such a
 
 
 @lru_cache(maxsize=1024)
-def dice_of(text: str, why: str) -> tuple[int, list[tuple[Die, int]]]:
-    """The plain number in `2d6+1`, and each die with its count."""
+def dice_of(text: str, name: str = "") -> tuple[int, list[tuple[Die, int]]]:
+    """The plain number in `2d6+1`, and each die with its count. `name` is the argument's."""
     terms = list(_TERM.finditer(str(text)))
-    dice = [(Die(why, int(term[2])), int(term[1] or 1)) for term in terms if term[2]]
+    dice = [(Die(name.replace("_", " "), int(term[2])), int(term[1] or 1)) for term in terms if term[2]]
     return sum(int(term[0]) for term in terms if not term[2]), dice
 
 
 @lru_cache(maxsize=1024)
 def most(text: str) -> int:
-    number, dice = dice_of(text, "")
+    number, dice = dice_of(text)
     return number + sum(die.sides * count for die, count in dice)
 
 

@@ -14,14 +14,14 @@ from gloam.rules.track.writer import OVERHEAD, Writer
 
 
 def store(w: Writer, field: str, code: str) -> None:
-    w.written_to.add(field)
+    w.wrote(field)
     if field not in w.ignored:
         w.emit(f"me = replace(me, {w.attribute(field)}={code})")
 
 
 def _follow(w: Writer, field: str) -> None:
     if field in w.sheet.leading or field in w.sheet.followers:
-        w.written_to.update(w.s.meters, w.sheet.followers)
+        w.wrote(*w.s.meters, *w.sheet.followers)
         w.work += OVERHEAD * len(w.s.meters)
         w.emit(f"me = {w.call(w.sheet.followed, 'me', 'run.cut')}")
 
@@ -31,17 +31,18 @@ def _show(w: Writer, field: str, method: str, arguments: str, member: str = "") 
         w.show(f"{method}({w.constant(w.s.label_of(field))}{member}, {arguments})")
 
 
-def _put(w: Writer, field: str, code: str, method: str = "put") -> None:
+def _put(w: Writer, field: str, code: str, method: str = "put", cause: str = "") -> None:
     """Writes a change that calls for no roll. `method` is the one of `Working` that words it, if any."""
     w.emit(f"was = me.{w.attribute(field)}")
     store(w, field, code)
     if method:
-        _show(w, field, method, f"was, me.{field}")
+        _show(w, field, method, f"was, me.{field}, {cause and w.constant(cause)}")
     _follow(w, field)
 
 
 def clear(w: Writer, meter: str) -> None:
-    _put(w, meter, f"{w.call(w.sheet.clamped, 'me', w.constant(meter), '0')}.{w.attribute(meter)}", "cleared")
+    emptied = w.call(w.sheet.clamped, "me", w.constant(meter), "0")
+    _put(w, meter, f"{emptied}.{w.attribute(meter)}", cause="cleared → ")
 
 
 def change(w: Writer, action: Action) -> None:
@@ -124,7 +125,7 @@ def _count(w: Writer, action: Action, by: str) -> None:
         raise wrong(f"Say which number of {name} changes: {name}[ARGUMENT], {name}.NAME or {name}[all].")
     shown = "key.replace('-', ' ')" if row.names else "key"
     keys = f"[{member}]" if member else f"[key for key, n in {held}]"
-    is_counted = f"key and {w.call(holdings.has_member, held, 'key')}" if row.names else "key"
+    is_counted = f"key and {w.call(holdings.held_as, held, 'key')}" if row.names else "key"
     with w.block(f"for key in {keys}:"), w.block(f"if {is_counted}:"):
         w.emit(f"was = {w.call(holdings.count_of, held, 'key')}")
         w.emit(f"wanted = {'+' if action.verb == '=' else 'was ' + action.verb[0]}{by}")

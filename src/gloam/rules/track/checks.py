@@ -263,7 +263,7 @@ def _check_cover(s: Settings, table: str, text: str) -> None:
     """A table that is looked up by dice alone must have a result for every way that they can fall."""
     rows = rows_of(s.tables[table], table, strict=True)
     if rows and re.fullmatch(r"[0-9]*d[0-9]+([+-][0-9]+)?", dice := text.replace(" ", "")):
-        number, ((_, count),) = dice_of(dice, "")
+        number, ((_, count),) = dice_of(dice)
         uncovered = (number + count, *(row.high + 1 for row in rows))
         for missing in (n for n in uncovered if number + count <= n <= most(dice) and row_for(rows, n) < 0):
             advice = 'Number its rows, as in "1-4: Horns".'

@@ -1,8 +1,7 @@
 """Finding two stages whose starts can change places, which their author seldom means."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 from gloam.engine.amounts import span
@@ -12,20 +11,14 @@ from gloam.rules.track.sheet import Sheet
 SHIFTS = (1, 2, 3, 5, 8, 15, 30, 60, 120, 1_000)  # how far each number is tried from where it begins
 
 
-def _trials(sheet: Sheet, me: Any) -> Iterator[tuple[str, Any]]:
-    """The character with one number moved, the nearest values first."""
-    for shift in SHIFTS:
-        for name in sheet.s.numbers:
-            yield from ((name, sheet.clamped(me, name, getattr(me, name) + by)) for by in (shift, -shift))
-
-
 def crossings(sheet: Sheet, new_character: Any) -> list[str]:
     s, found = sheet.s, {}
     if s.keep_order or all(span(stage.at) for stage in s.stages.values() if stage.at):
         return []
     usual = [name for _, name in sheet.thresholds(new_character)]
-    for field, me in _trials(sheet, new_character):
+    for shift, field, sign in product(SHIFTS, s.numbers, (1, -1)):
         with suppress(Refusal):
+            me = sheet.clamped(new_character, field, getattr(new_character, field) + sign * shift)
             starts = {name: at for at, name in sheet.thresholds(me)}
             for lower, higher in combinations(filter(starts.__contains__, usual), 2):
                 if starts[higher] < starts[lower] and (lower, higher) not in found:

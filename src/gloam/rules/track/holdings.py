@@ -34,15 +34,16 @@ def removed(items: tuple[str, ...], text: str, matches: Callable[[str, str], boo
     return tuple(item for item in items if not matches(text, item))
 
 
+def held_as(counts: Tally, key: str) -> str:
+    """How the tally spells a name, or "" if it lacks it."""
+    return next((held for held, _ in counts if key_of(held) == key_of(key)), "")
+
+
 def count_of(counts: Tally, key: str) -> int:
     for held, count in counts:
         if key_of(held) == key_of(key):
             return count
     return 0
-
-
-def has_member(counts: Tally, key: str) -> bool:
-    return any(key_of(held) == key_of(key) for held, _ in counts)
 
 
 def counts_in(counts: Tally) -> list[int]:
@@ -51,7 +52,7 @@ def counts_in(counts: Tally) -> list[int]:
 
 def with_count(counts: Tally, key: str, count: int, name: str, is_family: bool) -> Tally:
     """A family keeps its members. Any other tally drops a name at 0."""
-    held = next((one for one, _ in counts if key_of(one) == key_of(key)), None)
-    changed = dict(counts) | {held or fold(clean_text(key, f"A name in {name}", limits.NAME)): count}
+    held = held_as(counts, key) or fold(clean_text(key, f"A name in {name}", limits.NAME))
+    changed = dict(counts) | {held: count}
     check_size(len(changed), name)
     return tuple(sorted(pair for pair in changed.items() if is_family or pair[1]))

@@ -115,13 +115,12 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
         found += forecasting.habit_warnings(self)
         with suppress(Refusal):
             found += crossings(self._sheet, self.create({}))
-        try:
-            if not self.settings.strict:
+        if not self.settings.strict:
+            try:
                 check_track(replace(self.settings, strict=True))
-        except Refusal as refusal:
-            found.append(
-                f"These rules play as they always have, but a file of them would now be refused: {refusal}"
-            )
+            except Refusal as refusal:
+                cause = "These rules play as they always have, but a file of them would now be refused"
+                found.append(f"{cause}: {refusal}")
         return found
 
     # Characters
@@ -240,7 +239,8 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
         return card.effects(self._sheet, self._sheet.filled(me))
 
     def effects(self, me: Any) -> list[str]:
-        return [*self.announced_effects(me), *card.own_lines(self._sheet, self._sheet.filled(me))]
+        me = self._sheet.filled(me)
+        return [*card.effects(self._sheet, me), *card.own_lines(self._sheet, me)]
 
     # Moves
 
@@ -288,6 +288,9 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
 
     def end(self, turn: Turn[Any], me: Any) -> Any:
         return self._in_session(turn, self.unanswered(turn, me) if me._waiting else me, "end")
+
+    def tick(self, turn: Turn[Any], me: Any, tick: Tick) -> Any:
+        return self.pass_time(turn, me, (tick,))
 
     def pass_time(self, turn: Turn[Any], me: Any, ticks: Iterable[Tick]) -> Any:
         on_time = self.program.on_time

@@ -179,13 +179,13 @@ class Run(Struct, gc=False):
         """The value of an argument that is dice. They are rolled when it is first read."""
         total: int | None = self.given.get("=" + name)
         if total is None:
-            total, dice = dice_of(text, name.replace("_", " "))
+            total, dice = dice_of(text, name)
             for die, count in dice:
                 self.work += count * count * die.sides // 8
                 if self.working:
                     total += self.working.roll(die, count, label)
                 else:
-                    total += self.turn.roll(die, count)
+                    total += self.turn.dice.roll(self.turn.subject, die, count)
             total = self.given["=" + name] = total if total > 0 else 0
         return total
 

@@ -201,11 +201,12 @@ class Sheet:
 
     @cached_property
     def entering(self) -> frozenset[str]:
-        """The fields whose change can put a character in a lasting stage."""
-        lasting = {name: stage for name, stage in self.s.stages.items() if stage.stays}
+        """The fields whose change can bring a character to a lasting stage's `at` or `when`."""
+        stages = self.s.stages
+        lasting = {name: one for name, one in stages.items() if one.stays and (one.at or one.when)}
         if any(stage.at for stage in lasting.values()):
-            return self.deciding.fields
-        conditions = (self.compiled(one.when, f"stages.{n}.when") for n, one in lasting.items() if one.when)
+            return self.deciding.fields - (stages.keys() - lasting)
+        conditions = (self.compiled(stage.when, f"stages.{name}.when") for name, stage in lasting.items())
         return frozenset(lasting).union(*(one.fields for one in conditions))
 
     def darkward(self, me: Any) -> int:

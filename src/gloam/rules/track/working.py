@@ -118,9 +118,6 @@ class Working:
         if before != after:
             self._line(f"{cause}{label} {plainly(before)} → {plainly(after)}")
 
-    def cleared(self, label: str, before: int, after: int) -> None:
-        self.put(label, before, after, "cleared → ")
-
     def listed(self, label: str, before: tuple[str, ...], after: tuple[str, ...]) -> None:
         for verb, items, others in (("gains", after, before), ("loses", before, after)):
             if changed := [f"“{item}”" for item in items if item not in others]:

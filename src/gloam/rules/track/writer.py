@@ -107,14 +107,17 @@ class Writer(Reading):
         self.flush()
         self._openings.pop()
 
+    def wrote(self, *fields: str) -> None:
+        self.written_to.update(fields)
+        if not self.sheet.entering.isdisjoint(fields):
+            self.emit("must_mark = True")
+
     def mark(self) -> None:
         """Marks any lasting stage that the changes so far can have entered."""
         deciding = self.sheet.deciding
-        # An edit by hand is not marked yet when its rolls run, so any change of theirs may mark it.
-        fields = deciding.fields if self.event in WITHOUT_DICE else self.sheet.entering
-        if self.sheet.entering and self.written_to & fields:
+        if self.written_to & deciding.fields and self.sheet.entering:
             self.work += deciding.work
-            self.emit(f"me = {self.call(self.sheet.marked, 'me')}")
+            self.emit(f"if must_mark: me, must_mark = {self.call(self.sheet.marked, 'me')}, False")
 
     def site(self, name: str, call: str) -> None:
         """A line from which the steps can be resumed. The call is closed with its number and their values."""
@@ -142,6 +145,8 @@ class Writer(Reading):
         top = Site("", 0, (), lambda: self._event_values)
         _, first, openings, saved = self.sites[site - 1] if site else top
         body = [" a, show, turn = run.given, run.working, run.turn", " dice, who = turn.dice, turn.subject"]
+        # Changes made before a question, or by hand, are not marked yet.
+        body += [f" must_mark = {bool(site) or self.event in WITHOUT_DICE}"]
         # Under the older checks, a value that is set on only some of the ways is 0 on the others.
         body += [] if self.s.strict else [f" {variable} = 0" for variable in self.variables.values()]
         body += [f" {self.variables[name]} = values[{self.constant(name)}]" for name in saved()]
