@@ -123,6 +123,7 @@ def presets():
 
 
 def measure():
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the `gloam` command does
     import_module("gloam.odds.arrays")
     stepping.NUMPY_PAYS = 0  # it is loaded already, so it pays for any job
     for entry in RACES:

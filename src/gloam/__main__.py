@@ -2,6 +2,7 @@
 
 import gc
 import gettext
+import os
 import sys
 
 
@@ -10,6 +11,8 @@ def main() -> None:
     gc.set_threshold(50_000)
     # Gloam has no translations, yet click would load `locale` and search the disk for each of its phrases.
     gettext.gettext = str  # type: ignore[assignment]
+    # NumPy's threads cost more to start than they save on a forecast's small matrices.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from gloam.cli import main as cli
 
     try:

@@ -21,17 +21,24 @@ from tests.odds.support import exactly, first_answer, planned
 SESSIONS = effort(3, 3, quick=2)
 
 
-def every_fall(rule, me, table, faces=()):
+def falls(rule, me, table, faces=(), out_of=1):
+    """Each result, with N where its chance is one in N."""
     left = list(faces)
     dice = Faces(lambda who, die: Face(who, die.why, die.sides, left.pop(0), "hand") if left else None)
     try:
-        yield rule(Turn(dice, table, []), me), Fraction(1)
+        yield rule(Turn(dice, table, []), me), out_of
     except Disallowed:
-        yield me, Fraction(1)
+        yield me, out_of
     except NeedsRoll as wanted:
         for face in range(1, wanted.die.sides + 1):
-            for state, chance in every_fall(rule, me, table, (*faces, face)):
-                yield state, chance / wanted.die.sides
+            yield from falls(rule, me, table, (*faces, face), out_of * wanted.die.sides)
+
+
+def every_fall(rule, me, table):
+    found = Counter()
+    for (result, out_of), count in Counter(falls(rule, me, table)).items():
+        found[result] += Fraction(count, out_of)
+    return found
 
 
 def triggered_by_the_rules(rules, party):
@@ -41,10 +48,7 @@ def triggered_by_the_rules(rules, party):
     def roll(turn, _):
         return frozenset(one.id for one in roll_trigger(turn, rules.settings, users))
 
-    found = Counter()
-    for places, chance in every_fall(roll, None, rules.Table()):
-        found[places] += chance
-    return found
+    return every_fall(roll, None, rules.Table())
 
 
 def chance_by_the_opening_rolls(rules, me, others):
@@ -57,6 +61,18 @@ def brute_force(bound):
     """After each game session, the chance of each state with the stages ended in and those ever held."""
     rules, assume = bound.rules, bound.assume
 
+    @cache
+    def bound_move(act):
+        name, *words = act.split()
+        move, given = rules.moves[name], dict(word.split("=") for word in words)
+        given = {key: "A" for key in ("by", "witness") if key in move.params} | given
+        for key, text in given.items():
+            if isinstance(move.params[key].kind, Who):
+                given[key] = Other(
+                    ord(text), rules.Character(knowledge=assume["speaker_rank"], force_sensitive=True)
+                )
+        return move, move.bind(given)
+
     def play(turn, me, act):
         name, *words = act.split()
         if name == "start":
@@ -67,14 +83,8 @@ def brute_force(bound):
             return rules.end(turn, me)
         if name == "next":
             return rules.pass_time(turn, me, TICKS[words[0]])
-        move, given = rules.moves[name], dict(word.split("=") for word in words)
-        given = {key: "A" for key in ("by", "witness") if key in move.params} | given
-        for key, text in given.items():
-            if isinstance(move.params[key].kind, Who):
-                given[key] = Other(
-                    ord(text), rules.Character(knowledge=assume["speaker_rank"], force_sensitive=True)
-                )
-        me = rules.play(turn, me, move, move.bind(given))
+        move, arguments = bound_move(act)
+        me = rules.play(turn, me, move, arguments)
         if choice := rules.pending(me):
             return play(turn, me, first_answer(choice))
         return me
@@ -87,10 +97,7 @@ def brute_force(bound):
             else:
                 chance = Fraction(*assume.get("trigger_chance", (0, 1)))
             return [(replace(me, triggered=True), chance), (me, 1 - chance)] if chance else [(me, 1)]
-        found = Counter()
-        for after, chance in every_fall(lambda turn, me: play(turn, me, act), me, bound.table):
-            found[after] += chance
-        return found.items()
+        return every_fall(lambda turn, me: play(turn, me, act), me, bound.table).items()
 
     def through(spread, *acts):
         for act in acts:

@@ -15,6 +15,7 @@ from gloam.odds.subject import subject_of
 from gloam.odds.tuning import TuningRequest
 from gloam.odds.wishes import parse_vary, parse_wish
 from gloam.odds.wording import summary
+from tests.effort import effort
 from tests.odds.support import exactly, habits, report, subject
 
 WORKLOADS = Path(__file__).parents[2] / "benchmarks" / "workloads"
@@ -79,8 +80,8 @@ def test_a_search_that_cannot_be_counted_is_estimated_near_the_truth(monkeypatch
     monkeypatch.setattr(limits, "STATES", 3)
     with pytest.raises(Refusal, match="leave out --exact"):
         search(exact=True)
-    found = search(runs=300)
-    assert (exact.simulated, found.simulated.runs, found.wishes) == (None, 300, exact.wishes)
+    found = search(runs=(runs := effort(300, 300, quick=100)))
+    assert (exact.simulated, found.simulated.runs, found.wishes) == (None, runs, exact.wishes)
     truth = {str(one.settings): one.chances for one in exact.candidates}
     assert len(found.candidates) == len(truth) and max(truth.values()) > [0.2]
     for one in found.candidates:
@@ -110,12 +111,12 @@ def test_a_long_estimate_plays_fewer_futures(monkeypatch):
     assert report("ffg", "", habits("lie"), sessions=5).simulated.runs == 200
 
 
-def test_drawing_from_counted_falls_gives_the_same_chances_as_playing(monkeypatch):
+def test_drawing_from_counted_falls_gives_the_same_chances_as_playing(short_waits, monkeypatch):
     case = "sanity", "power=15", habits("horror loss=1/1d6; next day |")
     exact = report(*case, sessions=4).sessions[-1]
     for recount in ({1}, set()):
         monkeypatch.setattr(futures, "RECOUNT", recount)
-        found = report(*case, sessions=4, simulate=True)
+        found = report(*case, sessions=4, simulate=True, runs=effort(2000, 2000, quick=500))
         assert found.sessions[-1].reached == pytest.approx(exact.reached, abs=1.5 * found.simulated.error)
 
 
@@ -129,7 +130,7 @@ def test_drawing_from_counted_falls_gives_the_same_chances_as_playing(monkeypatc
         ("sanity", "encounters.ghoul=3", "next development", "encounters.ghoul", [2, 1]),
     ],
 )
-def test_a_forecast_follows_any_number(rules, character, act, follow, values, simulate):
+def test_a_forecast_follows_any_number(short_waits, rules, character, act, follow, values, simulate):
     found = report(rules, character, habits(act), sessions=2, follow=follow, simulate=simulate, runs=3)
     assert [one.mean for one in found.sessions] == [{follow.replace(" ", "_"): exactly(n)} for n in values]
     assert found.bands == []
@@ -152,7 +153,7 @@ def test_following_something_that_is_no_number_lists_those_that_are():
         ),
     ],
 )
-def test_habits_say_how_a_question_is_answered(steps, luck):
+def test_habits_say_how_a_question_is_answered(short_waits, steps, luck):
     found = report("sanity pulp_luck=true", "luck=50", habits(*steps), sessions=1, follow="luck")
     assert found.sessions[0].mean == {"luck": exactly(luck)}
     assert "never allow" not in " ".join(found.assumed)

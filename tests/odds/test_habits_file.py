@@ -47,7 +47,7 @@ def forecast_of(text, folder=Path(), sessions=3):
         ('"morality=33"', "{ morality = 33 }"),
     ],
 )
-def test_a_file_as_people_type_it_gives_the_same_forecast(clean, typed):
+def test_a_file_as_people_type_it_gives_the_same_forecast(short_waits, clean, typed):
     assert forecast_of(CLEAN.replace(clean, typed)).sessions == forecast_of(CLEAN).sessions
 
 
@@ -153,7 +153,7 @@ def damaged(path, data):
     return tomlkit.dumps(document)
 
 
-def test_any_damage_to_a_file_gives_a_forecast_or_a_refusal():
+def test_any_damage_to_a_file_gives_a_forecast_or_a_refusal(short_waits):
     outcomes = set()
 
     @settings(max_examples=effort(300, 3_000, quick=100))

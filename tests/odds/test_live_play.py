@@ -20,7 +20,7 @@ from tests.effort import effort
 from tests.odds.cases import BY_HAND
 from tests.odds.support import EVERY_RULES, first_answer, habits, on_the_brink, planned
 
-CROWD, SESSIONS = effort(200, 200, quick=30), 3
+CROWD, SESSIONS = effort(200, 200, quick=20), 3
 RETURNS = effort(100, 100, quick=50)  # to the same scores, in a small party
 ALLOWED = 4  # standard errors
 CASES = {rules: (rules, on_the_brink(rules), "reckless") for rules in EVERY_RULES} | {

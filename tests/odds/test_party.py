@@ -28,12 +28,13 @@ def test_each_line_is_that_characters_own_forecast(new, gloam):
     game.campaign.run(
         "start trigger=Dax\ndo Kira assault amount=5\ndo Dax lie\nend --roll 5,1\n" * 2 + "add Oona"
     )
-    party = reply(gloam, "--party", "--sessions", 8)
+    runs = effort((), (), quick=("--runs", 100))
+    party = reply(gloam, "--party", "--sessions", 8, *runs)
     assert party["characters"] == [reply(gloam, name, "--sessions", 8) for name in ("Kira", "Dax")]
     assert party["left_out"] == ["Oona"] and party["stage"] == "dark"
-    assert party == reply(gloam, "--party", "--sessions", 8)
-    assert party["anyone"] != reply(gloam, "--party", "--sessions", 8, "--seed", 2)["anyone"]
-    assert "is an estimate" in " ".join(gloam("odds", "--party").stdout.split())
+    assert party == reply(gloam, "--party", "--sessions", 8, *runs)
+    assert party["anyone"] != reply(gloam, "--party", "--sessions", 8, "--seed", 2, *runs)["anyone"]
+    assert "is an estimate" in " ".join(gloam("odds", "--party", *runs).stdout.split())
 
 
 def test_where_nothing_is_shared_the_estimate_is_what_independence_gives(new, gloam):

@@ -8,6 +8,8 @@ from gloam.odds.stepping import forecast
 from gloam.rules.house import example_ids, named_rules
 from tests.odds.support import EVERY_RULES, READY_MADE, chain, report, subject
 
+pytestmark = pytest.mark.usefixtures("numpy_steps")
+
 SAGA = ("saga", "graded-evil", "heroism-only", "shady-start")
 NO_WAY_BACK = ("slow-reckoning",)  # its roll always comes with more Conflict than the die can show
 NEW = {"battlezone": "knowledge=30 force_sensitive=true", "marks": "level=3"}

@@ -137,7 +137,9 @@ def test_only_the_balance_of_marks_is_kept_unless_a_move_spends_them():
 
 @pytest.mark.parametrize("case", ["ffg, careful", "d20, cruel", "marks, caps", "deep-water, careful"])
 def test_plain_python_and_numpy_step_alike(monkeypatch, case):
+    # NumPy takes several steps at once in a walk that is longer than its matrix is wide.
+    sessions = {"ffg, careful": 303, "marks, caps": effort(120, 120, quick=25)}.get(case, 120)
     monkeypatch.setattr("gloam.odds.stepping.NUMPY_PAYS", 10**18)
-    plain = forecast(chain(*CASES[case]), 120)
+    plain = forecast(chain(*CASES[case]), sessions)
     monkeypatch.setattr("gloam.odds.stepping.NUMPY_PAYS", 0)
-    assert_same_sessions(plain, forecast(chain(*CASES[case]), 120))
+    assert_same_sessions(plain, forecast(chain(*CASES[case]), sessions))

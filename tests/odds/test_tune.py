@@ -60,6 +60,22 @@ def test_starts_in_any_stage_share_one_chain_and_stay_exact(short_waits, stage):
         assert one.chances == exactly([last.ever.get(stage, 0)])
 
 
+@pytest.mark.parametrize("rules", ["ffg", "ffg trigger=ones-digit"])
+def test_candidates_that_share_a_game_session_keep_their_own_chances(rules):
+    vary = "die=6,8", "trigger_factor=2,3", "dark_at=25,35"
+    found = searched(rules, [RECKLESS, CAREFUL], *vary).candidates
+    assert len({one.chances[0] for one in found}) == 8
+    for one in found:
+        alone = searched(rules, [RECKLESS, CAREFUL], *(f"{key}={n}" for key, n in one.settings.items()))
+        assert one.chances == exactly(alone.candidates[0].chances)
+
+
+def test_a_game_session_that_fails_for_one_candidate_fails_for_those_that_share_it():
+    found = searched("ffg closing=6//(5-roll)", [RECKLESS], "die=4,5", "dark_at=25..30")
+    assert [one.settings["die"] for one in found.candidates] == [4] * 6
+    assert [one.settings["die"] for one in found.skipped] == [5] * 6
+
+
 def test_numpy_and_plain_python_agree(monkeypatch):
     plain = searched("ffg", [RECKLESS], "die=6,8")
     assert len(plain.candidates) == 2

@@ -21,7 +21,7 @@ from tests.odds.support import chain, exactly, habits, report, workload
         ("deep-water, cruel", "claimed"),
     ],
 )
-def test_the_mean_and_median_follow_from_the_chances_of_ever_arriving(case, stage):
+def test_the_mean_and_median_follow_from_the_chances_of_ever_arriving(numpy_steps, case, stage):
     evers = [one.ever.get(stage, 0) for one in forecast(chain(*CASES[case]), 400)]
     wait = wait_for(chain(*CASES[case]), stage)
     assert wait.mean == pytest.approx(1 + sum(1 - ever for ever in evers), abs=1e-9)

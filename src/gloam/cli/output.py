@@ -1,6 +1,5 @@
 """Writing a command's result to the file that `-o` names. PowerShell's `>` would change its encoding."""
 
-import shutil
 from io import BytesIO
 from pathlib import Path
 from typing import IO
@@ -45,6 +44,8 @@ def check_free(target: Path) -> None:
 
 def save(spool: IO[bytes], target: Path, *, private: bool = False) -> None:
     """Replaces the target in one step, and keeps its permissions."""
+    import shutil  # it loads the compression libraries, which printing a forecast does not need
+
     if target.exists() and not target.is_file():  # a device or a pipe
         with target.open("wb") as file:
             return shutil.copyfileobj(spool, file)

@@ -1,9 +1,8 @@
-"""A character's future as a Markov chain: each way to stand between game sessions, and what follows."""
+"""A character's future as a Markov chain, with a node for each state between game sessions."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from copy import copy
 from math import log
 from typing import Any, TypeVar
 
@@ -58,10 +57,11 @@ class Chain:
     """Nodes are found as they are needed. START is the character now, and nothing leads back to it.
 
     A game session that passes through a third stage, between those that it starts and ends in, leads to a
-    twin of the usual node. `shortcuts` are those that the rule set's outlook declares.
+    twin of the usual node. `shortcuts` are those that the rule set's outlook declares. A `previous` chain
+    hands over what it has played, where its drift is the same.
     """
 
-    def __init__(self, plan: SessionPlan, *, shortcuts: bool = True) -> None:
+    def __init__(self, plan: SessionPlan, *, shortcuts: bool = True, previous: "Chain | None" = None) -> None:
         self.plan, rules, outlook = plan, plan.rules, plan.outlook
         self.stages: list[str | None] = [rules.stage(plan.me)]
         self.scores: list[int] = [plan.score(plan.me)]
@@ -82,9 +82,14 @@ class Chain:
         self._drift = outlook.drift(plan.uses, plan.assume) if shortcuts else None
         self._groups: dict[Any, _ScoreGroup] = {}
         self._drifted = _Lazy(self._group_and_score)
-        self._drifting = played
+        self._drifting: Outcomes = played
         if self._drift and self._drift.settings is not rules.settings:
-            self._drifting = Outcomes(plan.under(type(rules)(self._drift.settings)), self.effort)
+            last = previous._drifting if previous else played
+            is_same = (last.plan.rules.settings, last.plan.assume) == (self._drift.settings, plan.assume)
+            if is_same and last.plan.suits(plan.habits, plan.me):
+                self._drifting, last.effort = last, self.effort
+            else:
+                self._drifting = Outcomes(plan.under(type(rules)(self._drift.settings)), self.effort)
 
     def explore(self, sessions: int, progress: limits.Progress = limits.unwatched) -> None:
         """Finds every node within so many game sessions, or refuses as soon as they look too many."""
@@ -96,7 +101,10 @@ class Chain:
     def rows_of(
         self, layer: Sequence[int], growth: list[tuple[int, int]], sessions: int, progress: limits.Progress
     ) -> list[Row]:
-        """The next of so many layers. `growth` gathers the nodes and the work, at first and after each."""
+        """The rows of the nodes that are one more game session away.
+
+        `growth` has the count of nodes and the work spent, at the start and after each layer. It grows.
+        """
         effort, found = self.effort, []
         for node in layer:
             found.append(self.row(node))
@@ -112,12 +120,13 @@ class Chain:
 
     @contextmanager
     def naming_fields(self) -> Iterator[None]:
-        """A refusal for size is given the fields that took the most values."""
+        """Makes a refusal for size name the fields that took the most values."""
         try:
             yield
         except limits.TooManyStates as refusal:
             states = self._played.states + self._drifting.states
-            states = [*map(self._condense or copy, states[:: len(states) // 2_000 + 1])]
+            states = states[:: len(states) // 2_000 + 1]
+            states = [*map(self._condense, states)] if self._condense else states
             names = (name for name in self.plan.me.__struct_fields__ if not name.startswith("_"))
             values = Counter({name: len({getattr(one, name) for one in states}) for name in names})
             widest = [name for name, count in values.most_common(FIELDS_NAMED) if count > 2]
@@ -205,7 +214,7 @@ class Chain:
         return targets, [*spread.values()]
 
     def _stage_at(self, drift: Drift, group: _ScoreGroup, score: int) -> str | None:
-        """It adds no node, since no game session may end at this score."""
+        """Adds no node, since no game session may end at this score."""
         node = group.nodes.get(score)
         return self.stages[node] if node else self.plan.rules.stage(drift.place(group.anchored, score))
 

@@ -15,7 +15,7 @@ from gloam.odds.method import Method, Sample
 from gloam.odds.report import Course, Past, Report, Session, Wait
 from gloam.odds.session_plan import SessionPlan, acts_listed
 from gloam.odds.stepping import forecast
-from gloam.odds.subject import Subject
+from gloam.odds.subject import Subject, stage_named
 from gloam.odds.waits import wait_for
 from gloam.rules.house import HouseRules
 
@@ -24,7 +24,7 @@ PARTY_RUNS = 1_000
 
 
 class ForecastRequest(Method, frozen=True):
-    """It holds all that it needs, so it can run in any thread or in a `Worker`."""
+    """A forecast to make. It needs no campaign file, so it can run in any thread or in a `Worker`."""
 
     subjects: Sequence[Subject]  # the party, or one character under each of some habits; the last is charted
     party: bool = False
@@ -60,12 +60,10 @@ class ForecastRequest(Method, frozen=True):
     def _report(
         self, subjects: Sequence[Subject], progress: limits.Progress, sample: Sample | None
     ) -> Report:
-        """All that it compares is counted, or all is estimated with the same dice."""
+        """Counts every subject, or with `sample` estimates every one with the same dice."""
         plans, courses = [one.plan() for one in subjects], []
         rules, me, timeline = subjects[0].rules, subjects[0].me, subjects[0].timeline
-        until = (
-            pick(self.until, {one.name: one.name for one in rules.stages}, "stage") if self.until else None
-        )
+        until = stage_named(rules, self.until) if self.until else None
         meter = rules.meter(me)
         label = meter.label if meter else rules.score_name
         if self.follow:
@@ -118,10 +116,8 @@ def _count(
     sessions = forecast(chain, count, progress)
     stages = [stage.name for stage in chain.plan.rules.stages]
     # The stage that was asked about goes first, since they all draw on one allowance of work.
-    waits = {
-        stage: wait_for(chain, stage, sessions, thorough=stage == until)
-        for stage in sorted(stages, key=lambda stage: stage != until)
-    }
+    order = sorted(stages, key=lambda stage: stage != until)
+    waits = {stage: wait_for(chain, stage, sessions, thorough=stage == until) for stage in order}
     if until in waits and waits[until].comes == "unknown" and not waits[until].looked:
         raise limits.TooManyStates(way_out=Message("Leave out ", WayOut(option="until")))
     return sessions, {stage: waits[stage] for stage in stages}

@@ -16,9 +16,11 @@ from gloam.odds.outcomes import Effort, Outcomes
 from gloam.odds.session_plan import SUBJECT, Fork, Rule, SessionPlan
 
 FIRST_CHECK = 0.01  # the share of its allowance that a simulation uses before its whole size is estimated
-RECOUNT = frozenset(8 * 4**power for power in range(10))  # plays after which a rule is worth counting
+RECOUNT = frozenset(
+    8 * 4**power for power in range(10)
+)  # plays of a rule on one state, after which its dice are counted
 
-Draw = tuple[list[float], list[Any]]  # the running chances that lie between some choices, and the choices
+Draw = tuple[list[float], list[Any]]  # the cumulative chances of all choices but the last, and the choices
 Known = dict[int, Draw | int]  # for each state, what a rule leads to, or else how often it has been played
 
 
@@ -48,7 +50,7 @@ class SeededDice(Dice):
         return floor(self.draw() * die.sides) + 1 >= at_least
 
     def expected_load(self, played: int, planned: int) -> float:
-        """The part of the allowance that so many game sessions will take, or 0 if it is too soon to say."""
+        """The share of the allowance that the planned game sessions will take, or 0 if too soon to say."""
         load = max(self.work / self.most_work, self.rolled / self.most_rolled)
         return load * planned / played if load > FIRST_CHECK else 0.0
 
@@ -77,9 +79,9 @@ class Player:
         self._turn: Turn[Any] = Turn(dice, plan.table)
         self._turn.subject = SUBJECT
         self._effort, self._plays = Effort(), 0
-        self._forget()
+        self._reset()
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         self._outcomes = Outcomes(self.plan, self._effort)
         self.states, self.stages, self.scores = self._outcomes.states, list[str | None](), list[int]()
         known: dict[Rule, Known] = {}
@@ -113,7 +115,7 @@ class Player:
         """The state after that part of the plan. A stage that is new to `reached` is entered in it."""
         if len(self.states) > limits.STATES:
             state = self.states[number]
-            self._forget()
+            self._reset()
             number = self.number(state)
         draw, stages = self._dice.draw, self.stages
         for bounds, options in self._parts[part]:
@@ -141,7 +143,7 @@ class Player:
         return result
 
     def _count(self, rule: Rule, known: Known, number: int, plays: int) -> None:
-        """Counting never takes much longer than playing has, for this state or in all."""
+        """Counts the rule's falls of the dice, unless that takes more work than playing has so far."""
         effort, cost = self._effort, 4 * limits.RULE_RUN
         if effort.spent < self._plays * cost:
             effort.allowed = effort.spent + plays * cost

@@ -1,6 +1,7 @@
 """What a character tends to do in a game session, and its file. Habits are text, for any rules to play."""
 
 from collections.abc import Iterable
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -57,10 +58,8 @@ def ready_made(rules: AnyRules, name: str) -> Habits:
 
 
 def acts_in_words(acts: Iterable[str]) -> str:
-    """`lie ×2, theft`."""
-    runs: list[tuple[str, int]] = []
-    for act in acts:
-        runs.append((act, runs.pop()[1] + 1 if runs and runs[-1][0] == act else 1))
+    """Lists acts as `lie ×2, theft`."""
+    runs = [(act, len([*same])) for act, same in groupby(acts)]
     return ", ".join(act if count == 1 else f"{act} ×{count}" for act, count in runs) or "nothing"
 
 
@@ -106,7 +105,7 @@ def parse_habits(text: str, file_name: str) -> HabitsFile:
         assume = document.get("assume", {})
         if not isinstance(assume, dict):
             raise Refusal("bad-file", "assume is a heading. Write [assume], and the assumptions below it.")
-        steps = _each(document.get("step", []), "step")
+        steps = _as_list(document.get("step", []), "step")
         habits = Habits(
             Text("").read(file_name, "Its name"),
             tuple(_step(step, n) for n, step in enumerate(steps, 1)),
@@ -143,7 +142,7 @@ def _keyed(table: object, *known: str) -> dict[str, Any]:
     return found
 
 
-def _each(given: object, key: str, most: int = limits.STEPS) -> list[Any]:
+def _as_list(given: object, key: str, most: int = limits.STEPS) -> list[Any]:
     items = given if isinstance(given, list) else [given]
     if len(items) > most:
         raise TooMuch(f"{key} has {len(items):,} items. Keep it to {most:,}.")
@@ -165,12 +164,10 @@ def _fields(given: object) -> tuple[str, ...]:
         return tuple(split_words(Text("").read(given, "character")))
     words = []
     for field, value in given.items():
-        parts = (
-            {f"{field}.{key}": part for key, part in value.items()}
-            if isinstance(value, dict)
-            else {field: value}
-        )
-        words += [f"{key}={spelled(part)}" for key, part in parts.items()]
+        if isinstance(value, dict):
+            words += [f"{field}.{key}={spelled(part)}" for key, part in value.items()]
+        else:
+            words.append(f"{field}={spelled(value)}")
     return tuple(words)
 
 
@@ -182,12 +179,12 @@ def _step(given: object, number: int) -> Step:
         if len(step) > 1:
             raise Refusal("bad-file", "one_of stands alone. Move the rest to a [[step]] of its own.")
         return tuple(
-            _alternative(_keyed(one, "weight", "do", "next")) for one in _each(step["one_of"], "one_of")
+            _alternative(_keyed(one, "weight", "do", "next")) for one in _as_list(step["one_of"], "one_of")
         )
 
 
 def _alternative(option: dict[str, Any]) -> Alternative:
-    acts = [Text("").read(act, "do") for act in _each(option.get("do", []), "do", limits.ACTS)]
+    acts = [Text("").read(act, "do") for act in _as_list(option.get("do", []), "do", limits.ACTS)]
     if "next" in option:
         acts.append(f"next {Text('').read(option['next'], 'next')}")
     return Alternative(tuple(filter(None, acts)), read_weight(option.get("weight", 1)))

@@ -38,6 +38,8 @@ def unwatched(done: int, total: int) -> None:
 
 
 def parts_of(progress: Progress, count: int) -> list[Progress]:
+    """Splits the progress of a job into equal parts."""
+
     def report(part: int, done: int, total: int) -> None:
         progress(part * 1000 + 1000 * done // total, count * 1000)
 
@@ -45,7 +47,7 @@ def parts_of(progress: Progress, count: int) -> list[Progress]:
 
 
 class TooManyStates(TooMuch):
-    """`fields` are the labels of those that make it so."""
+    """A forecast is too large to count. `fields` are the labels of the fields with the most values."""
 
     def __init__(self, fields: Sequence[str] = (), way_out: str = "Ask for fewer game sessions") -> None:
         cause = listing(f"“{one}”" for one in fields) + " can turn out" if fields else "The dice can fall"

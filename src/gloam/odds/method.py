@@ -13,7 +13,7 @@ from gloam.odds.report import Sampled
 
 R = TypeVar("R")
 Sample = Callable[[int], Sampled]
-"""Gives the futures to play, for the number of moves in one."""
+"""Decides how many futures to play, given the number of moves in one."""
 
 DEFAULT_RUNS, FEWEST_RUNS, DEFAULT_SEED = 2_000, 100, 1
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gloam.engine.branches import Branching, TooManyBranches
+from gloam.engine.refusal import Refusal
 from gloam.engine.turn import Turn
 from gloam.odds import limits
 from gloam.odds.session_plan import SUBJECT, Rule, SessionPlan
@@ -15,7 +16,7 @@ Distribution = dict[int, float]  # the chance of each outcome
 
 
 class Effort:
-    """Work done so far, and how high it may go before the present row is given up."""
+    """The work spent so far, and the total at which the present row is given up."""
 
     __slots__ = ("allowed", "spent")
 
@@ -28,7 +29,7 @@ class Outcomes:
     """Numbers the states that it meets, and runs each rule once for each of them."""
 
     def __init__(self, plan: SessionPlan, effort: Effort) -> None:
-        self.plan, self._effort = plan, effort
+        self.plan, self.effort = plan, effort
         self.states: list[Any] = []
         self._numbers: dict[Any, int] = {}
         self._dice = Branching()
@@ -61,7 +62,7 @@ class Outcomes:
                     continue
                 for outcome, chance in part.items():
                     spread[outcome] = spread.get(outcome, 0.0) + chance * weight
-                self._effort.spent += len(part)
+                self.effort.spent += len(part)
         return spread
 
     def _add_results(
@@ -73,7 +74,7 @@ class Outcomes:
         bits: Mapping[int, int],
         own: int,
     ) -> Distribution:
-        known, effort = self._known[rule], self._effort
+        known, effort = self._known[rule], self.effort
         for outcome, chance in spread.items():
             number, chance = outcome & NUMBER, chance * weight
             results = known.get(number)
@@ -89,7 +90,8 @@ class Outcomes:
         return total
 
     def of(self, rule: Rule, state: Any) -> Distribution:
-        dice, turn, numbers, states, effort = self._dice, self._turn, self._numbers, self.states, self._effort
+        """Runs the rule once for each fall of its dice."""
+        dice, turn, numbers, states, effort = self._dice, self._turn, self._numbers, self.states, self.effort
         results: Distribution = {}
         try:
             while True:
@@ -107,3 +109,6 @@ class Outcomes:
         except TooManyBranches:
             dice.restart()
             raise limits.TooManyStates from None
+        except Refusal:
+            dice.restart()  # the next candidate of a search may use these dice
+            raise

@@ -1,4 +1,4 @@
-"""A forecast of the whole party. That anyone falls is always played out with seeded dice."""
+"""A forecast of the whole party. The chance that anyone falls is always estimated with seeded dice."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,11 +19,11 @@ class PartyReport(Struct, frozen=True, kw_only=True):
     """The JSON of `gloam odds --party`."""
 
     ok: bool = True
-    stage: str  # which counts as a fall
+    stage: str  # the stage that counts as a fall
     characters: list[Report]
     anyone: list[float]  # as `ever`, for any of those who are not in the stage now
     anyone_reached: list[float]  # likewise, as `reached`
-    simulated: Sampled  # of those two alone
+    simulated: Sampled  # how those two were estimated
     left_out: list[str]  # who have played too little
     assumed: list[str]
 
@@ -35,7 +35,7 @@ class PartyReport(Struct, frozen=True, kw_only=True):
 
 
 def with_habits(party: Sequence[Subject]) -> list[Subject]:
-    """Those whose habits go by the commonest clock. If no one has any, the first, whose forecast says why."""
+    """Those whose habits use the commonest clock. If none has habits, the first, who is then refused."""
     known = [one for one in party if one.has_habits] or [party[0]]
     ((clock, _),) = Counter(one.habits.each for one in known).most_common(1)
     return [one for one in known if one.habits.each == clock]
@@ -44,7 +44,7 @@ def with_habits(party: Sequence[Subject]) -> list[Subject]:
 def party_report(
     party: Sequence[Subject], reports: list[Report], sample: Sample, progress: limits.Progress
 ) -> PartyReport:
-    """`reports` are the forecasts of those who were not left out."""
+    """Adds the chance that anyone falls to `reports`, the forecasts of those who were not left out."""
     stages, sessions = reports[0].stages, len(reports[0].sessions)
     stage = reports[0].until or next((one for one in stages if one.shade == "dark"), stages[-1]).name
     standing = {one.name: one for one in reports if one.now.stage != stage}

@@ -11,7 +11,7 @@ from gloam.odds.wishes import Wish
 
 
 def chances_within(chain: Chain, states: Sequence[Any], wish: Wish, *, plain: bool) -> list[float]:
-    """It steps backwards from the stage, which answers for every starting state in one pass."""
+    """Steps backwards from the stage, which answers for every starting state in one pass."""
     starts, sessions = [chain.node_of(state) for state in states], wish.within
     places = {node: place for place, node in enumerate(dict.fromkeys(starts), FIRST)}
     rows = _rows_within(chain, [*places], wish)

@@ -43,7 +43,9 @@ class Wait(Struct, frozen=True):
     mean: float | None  # None unless `comes` is `surely`
     comes: Literal["surely", "maybe", "never", "unknown"]
     mean_error: float | None = None
-    looked: int | None = None  # where no way to the stage was found: it cannot come within so many
+    looked: int | None = (
+        None  # where no way to the stage was found: the game sessions that it cannot come within
+    )
     midway: bool = False  # no game session was found to end in it, so this is the wait to pass through it
 
 
@@ -53,7 +55,7 @@ class Sampled(Struct, frozen=True, omit_defaults=True):
     runs: int
     seed: int
     error: float  # each chance is within this of the truth, 19 times in 20
-    why: str = ""  # it could not be counted, unless it was asked for
+    why: str = ""  # why it could not be counted, or empty if an estimate was asked for
 
     @classmethod
     def of(cls, runs: int, seed: int, why: str = "") -> "Sampled":

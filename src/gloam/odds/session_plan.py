@@ -43,7 +43,7 @@ def clock_in(act: str) -> str | None:
 
 
 def acts_listed(acts: Sequence[str]) -> Message:
-    """`"lie", "theft" and "murder"`, with each act as data, so that a page can call it by its label."""
+    """Lists acts as `"lie", "theft" and "murder"`. Each stays data, so that a page can show its label."""
     parts: list[str | WayOut] = []
     for place, act in enumerate(acts, 1):
         parts += [" and " if place == len(acts) else ", ", WayOut(act=act)]
@@ -51,7 +51,7 @@ def acts_listed(acts: Sequence[str]) -> Message:
 
 
 def lapsed_note(rules: AnyRules, acts: Sequence[str]) -> Message:
-    """A sentence on past acts that the rules no longer accept."""
+    """A sentence about past acts that the rules no longer accept."""
     named = (act if (move := act.partition(" ")[0]) in rules.moves else move for act in acts)
     return Message("Left out, since the rules have changed: ", acts_listed(list(dict.fromkeys(named))), ".")
 
@@ -113,15 +113,16 @@ class SessionPlan:
 
     @property
     def moves(self) -> int:
-        """The most that one game session plays."""
+        """The most moves that one game session plays."""
         return sum(max(len(rules) for _, rules in fork) or 1 for fork in self.session) or 1
 
     @property
     def follows_score(self) -> bool:
-        """An outlook's shortcuts keep only the stage and the score right."""
+        """False if another number is charted. An outlook's shortcuts keep only stage and score right."""
         return self.score_name == self.rules.score_name
 
     def lean(self) -> "SessionPlan":
+        """The plan under rules that leave out what cannot bear on the stage or the score."""
         return self.under(self.outlook.lean_rules(self.uses)) if self.follows_score else self
 
     def under(self, rules: AnyRules) -> "SessionPlan":
@@ -131,7 +132,7 @@ class SessionPlan:
             rules, self.habits, self.me, self.party, under_way=self.under_way, read=self._bound
         )
         other.closing = other.closing if self.closing else []
-        other.refusals, other.made = self.refusals, self.made
+        other.refusals, other.made, other._others = self.refusals, self.made, self._others
         return other
 
     def suits(self, habits: Habits, me: Any) -> bool:
@@ -182,7 +183,7 @@ class SessionPlan:
 
     def _clock(self, clock: str) -> Rule:
         ticks = pick(clock, self.rules.ticks, "clock")
-        return lambda turn, me: self.chosen(turn, self.rules.pass_time(turn, me, ticks))
+        return lambda turn, me: self._answered(turn, self.rules.pass_time(turn, me, ticks))
 
     def _move(self, act: str) -> Rule:
         if act not in self._bound:
@@ -202,7 +203,7 @@ class SessionPlan:
                 self.refusals.setdefault(act, refusal.text)
                 return me
             self.made.add(act)
-            return self.chosen(turn, after) if pending(after) else after
+            return self._answered(turn, after) if pending(after) else after
 
         return attempt
 
@@ -213,14 +214,14 @@ class SessionPlan:
     def _start(self, turn: Turn[Any], me: Any) -> Any:
         rules, turn.table = self.rules, self.table
         me = rules.start(turn, rules.pass_time(turn, me, TICKS["scene"]))
-        return self.chosen(turn, me) if rules.pending(me) else me
+        return self._answered(turn, me) if rules.pending(me) else me
 
     def _end(self, turn: Turn[Any], me: Any) -> Any:
         turn.table = self.table
-        me = self.chosen(turn, self.rules.end(turn, me))
+        me = self._answered(turn, self.rules.end(turn, me))
         return structs.replace(me, absent=False) if me.absent else me
 
-    def chosen(self, turn: Turn[Any], me: Any) -> Any:
+    def _answered(self, turn: Turn[Any], me: Any) -> Any:
         rules, left = self.rules, MOST_CHOICES
         while (pending := rules.pending(me)) and pending.answers and (left := left - 1):
             name, arguments = self._answer(turn, pending.answers)
@@ -229,7 +230,7 @@ class SessionPlan:
         return me
 
     def _answer(self, turn: Turn[Any], answers: Sequence[AnswerMove]) -> Use:
-        """One of those that the habits make as a move, as often as they make it, or else the first."""
+        """Picks an answer in proportion to how often the habits make it, or the first if they make none."""
         ways = [(one, self.rules.moves[one.move].bind(one.arguments)) for one in answers]
         habitual = {
             act: self._often[act]

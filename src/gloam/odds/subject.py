@@ -52,7 +52,7 @@ class Subject(Struct, frozen=True, kw_only=True):
         return self.played is None or self.played >= FEWEST_SESSIONS
 
     def following(self, habits: Habits | str | None) -> "Subject":
-        """A name is that of ready-made habits. None keeps those that were learnt."""
+        """The subject with these habits, or the ready-made ones of this name. None keeps the learnt ones."""
         if not habits:
             return self
         chosen = ready_made(self.rules, habits) if isinstance(habits, str) else habits
@@ -81,7 +81,10 @@ class Subject(Struct, frozen=True, kw_only=True):
             raise Refusal("bad-settings", f"That is not the game of {self.rules_name}. Compare {instead}.")
 
     def under(self, other: HouseRules | str) -> "Subject":
-        """Text is an id, or changes such as `die=8`. It is never a path, since it may come from Discord."""
+        """The subject under other rules.
+
+        Text is an id, or changes such as `die=8`. It is never a path, since it may come from Discord.
+        """
         name = printable(" ".join(other.split())) if isinstance(other, str) else other.name
         with refused_within(f"Under {quoted(name)}"):
             if isinstance(other, str) and "=" in other:
@@ -102,7 +105,7 @@ class Subject(Struct, frozen=True, kw_only=True):
 
 
 def subject_of(file: HabitsFile, folder: Path) -> Subject:
-    """House rules that the file names are found from `folder`."""
+    """A relative path to house rules starts from `folder`."""
     with refused_within(file.habits.source, usage="bad-file"):
         if not file.rules:
             cause = 'It names no rules. Begin it with a line such as rules = "ffg", above any [heading], '
@@ -111,6 +114,10 @@ def subject_of(file: HabitsFile, folder: Path) -> Subject:
         name, rules = rules_of(file.rules, folder)
         me = read_character(rules, file.character)
     return Subject(rules=rules, rules_name=name, me=me, habits=file.habits, fields=file.character)
+
+
+def stage_named(rules: AnyRules, word: str) -> str:
+    return pick(word, {stage.name: stage.name for stage in rules.stages}, "stage")
 
 
 def rules_of(words: Sequence[str], folder: Path) -> tuple[str, AnyRules]:
@@ -127,7 +134,7 @@ def _without_lacking(habits: Habits, own: AnyRules, other: AnyRules) -> tuple[Ha
     """The habits without the moves that `other` lacks, and those moves. Every option keeps its chance."""
     ours, theirs = own.move_words(), other.move_words()
     acts = dict.fromkeys(act for step in habits.steps for option in step for act in option.do)
-    # By its whole name, lest the start of a lacking move be taken for another.
+    # Whole names are compared, so that the start of a lacking move is not taken for another move.
     moves = {act: pick(split_words(act)[0], ours, "move").name for act in acts if not clock_in(act)}
     lacking = {act: name for act, name in moves.items() if name not in theirs}
     steps = (

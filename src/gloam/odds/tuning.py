@@ -15,7 +15,7 @@ from gloam.engine.outlook import Party
 from gloam.engine.refusal import Misuse, Refusal, TooMuch, quoted, refused_within
 from gloam.engine.ruleset import AnyRules
 from gloam.engine.state import recast
-from gloam.engine.words import counted, listing, pick
+from gloam.engine.words import counted, listing
 from gloam.odds import limits
 from gloam.odds.chain import START, Chain
 from gloam.odds.habits import ready_made
@@ -24,7 +24,7 @@ from gloam.odds.reaching import chances_within
 from gloam.odds.report import Sampled
 from gloam.odds.session_plan import NO_PARTY
 from gloam.odds.stepping import NUMPY_PAYS
-from gloam.odds.subject import Subject
+from gloam.odds.subject import Subject, stage_named
 from gloam.odds.wishes import Value, Wish, nested, present, values_around
 from gloam.odds.wording import percent
 
@@ -61,7 +61,7 @@ class Tuning(Struct, frozen=True, kw_only=True):
 
 @contextmanager
 def _unless_refused() -> Iterator[None]:
-    """Passes over any refusal but that for size, which calls for an estimate."""
+    """Ignores a refusal, unless it is for size and so calls for an estimate."""
     try:
         yield
     except limits.TooManyStates:
@@ -75,9 +75,10 @@ class _Search:
         self.rules, self.wishes, self.party = rules, wishes, party
         self.work = 0
         self.sampled: Sampled | None = None  # None while chances are counted
+        self._latest: dict[int, Chain] = {}  # by the place of its wish
 
     def moves(self) -> int:
-        """In one future of each wish."""
+        """The moves that one future of every wish plays."""
         return sum(wish.within * self.subject(self.rules, wish).plan().moves for wish in self.wishes)
 
     def _estimates(self, rules: AnyRules, wish: Wish) -> tuple[float, float]:
@@ -94,7 +95,7 @@ class _Search:
         return who.following(wish.given or wish.habits)
 
     def chances(self, alike: Sequence[AnyRules], *, plain: bool) -> list[list[float]]:
-        """Each one's chance of each wish, for rules that differ only in how a character starts."""
+        """The chance of each wish under each of some rules that differ only in how a character starts."""
         if self.sampled:
             return [[self._estimates(rules, wish)[wish.midway] for wish in self.wishes] for rules in alike]
         found = [[0.0] * len(self.wishes) for _ in alike]
@@ -111,7 +112,8 @@ class _Search:
                     who = structs.replace(who, me=recast(_newcomer(rules, wish.character), model.Character))
                 chain = next((one for one in chains if one.plan.suits(who.habits, who.me)), None)
                 if chain is None:
-                    chains.append(chain := Chain(who.plan()))
+                    chain = self._latest[place] = Chain(who.plan(), previous=self._latest.get(place))
+                    chains.append(chain)
                 sharing.setdefault(chain, {})[number] = recast(who.me, chain.plan.rules.Character)
             for chain, states in sharing.items():
                 before = chain.effort.spent
@@ -181,15 +183,14 @@ class TuningRequest(Method, frozen=True):
             raise (TooMuch if wishes else Misuse)(f"Give from 1 to {limits.WISHES} wishes.")
         if (count := prod(map(len, varied.values()))) > limits.CANDIDATES:
             raise TooMuch(f"That is {count:,} candidates, and the most is {limits.CANDIDATES:,}. Vary less.")
-        stages = {stage.name: stage.name for stage in rules.stages}
-        wishes = [structs.replace(wish, stage=pick(wish.stage, stages, "stage")) for wish in wishes]
+        wishes = [structs.replace(wish, stage=stage_named(rules, wish.stage)) for wish in wishes]
         search = _Search(rules, wishes, self.party)
         for wish in wishes:
             if not wish.given:
                 ready_made(rules, wish.habits)  # a misspelt name is no candidate's fault
         for path, values in varied.items():
             for value in values:
-                rules.changed(nested({path: value}))  # a value that no rules could have is a slip
+                rules.changed(nested({path: value}))  # a value that no rules could have is a typing mistake
         search.sampled = sample and Sampled.of(2 * FEWEST_RUNS, sample(1).seed)  # enough to see what matters
         varied = varied or search.usual_settings(progress)
         if sample:
@@ -243,10 +244,10 @@ def _try_all(
                 rules = search.rules.changed(changes)
                 if built:
                     rules.check_settings()  # its moves are those of the first, which is checked in full
-                built.append((settings, _honouring(rules if built else rules.checked(), settings)))
+                built.append((settings, _check_start(rules if built else rules.checked(), settings)))
             except Refusal as refusal:
                 refused.append((settings, refusal))
-        # Where the group is refused, one of it may be to blame.
+        # If the group is refused, its candidates are tried singly, since only one may be to blame.
         batches = [built]
         for batch in batches:
             try:
@@ -274,8 +275,8 @@ def _newcomer(rules: AnyRules, fields: Sequence[str] = ()) -> Any:
     return read_character(rules, fields or rules.outlook().newcomer())
 
 
-def _honouring(rules: AnyRules, settings: Settings) -> AnyRules:
-    """A track moves a start that is off its scale, so the candidate would not be what it says."""
+def _check_start(rules: AnyRules, settings: Settings) -> AnyRules:
+    """Refuses a start that is off its scale. A track would move it, and so play another candidate."""
     for path in filter(rules.outlook().only_creates, settings):
         for field in {*path.split(".")[1:2]} & rules.fields.keys():
             begins = getattr(_newcomer(rules), field)
@@ -323,7 +324,7 @@ def _verdict(wishes: Sequence[Wish], ranked: Sequence[Candidate]) -> tuple[list[
             f"No candidate meets “{wishes[at]}”: the nearest gives {percent(nearest[at])}." for at in never
         )
         return never, " ".join([*said, "Ease that, or vary something else."])
-    # The candidate that meets the most shows the least that must give.
+    # The candidate that meets the most wishes shows the fewest that must be eased.
     best = min(ranked, key=lambda one: -sum(map(Wish.is_met, wishes, one.chances)))
     missed = [at for at, wish in enumerate(wishes) if not wish.is_met(best.chances[at])]
     named = listing(f"“{wishes[at]}” ({percent(best.chances[at])} at best)" for at in missed)

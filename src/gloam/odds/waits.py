@@ -23,7 +23,7 @@ LONGEST_MEDIAN = 1_000
 
 
 def wait_for(chain: Chain, stage: str, known: Sequence[Session] = (), *, thorough: bool = True) -> Wait:
-    """`known` saves finding the median again. Unless `thorough`, it gives up sooner on a large chain."""
+    """A forecast in `known` saves finding the median again. `thorough` works longer on a large chain."""
     if chain.stages[START] == stage:
         return Wait(0, 0.0, "surely")
     wait = _wait(chain, chain.members[stage], [one.ever.get(stage, 0.0) for one in known], thorough)

@@ -17,7 +17,7 @@ from gloam.odds import limits
 from gloam.odds.habits import Habits
 
 How = Literal["at least", "at most", "about"]
-HOWS: dict[str, How] = {"about": "about", "at least": "at least", "at most": "at most"}
+HOWS: tuple[How, ...] = "about", "at least", "at most"
 Value = int | bool | str
 
 ANY_POINT = "at any point"
@@ -69,13 +69,11 @@ def wish_of(habits: str, stage: str, within: str, how: str, percent: str) -> Wis
     if not number or (chance := float(f"{number[1]}.{number[2] or 0}")) > 100:
         raise Refusal("bad-value", f"A wish's chance cannot be {quoted(percent)}: it takes 0 to 100 percent.")
     sessions = WITHIN.read(within, "A wish's number of game sessions")
-    return Wish(
-        habits, stage, sessions, HOWS[Choice("", tuple(HOWS)).read(how, "A wish's comparison")], chance
-    )
+    return Wish(habits, stage, sessions, Choice("", HOWS).read(how, "A wish's comparison"), chance)
 
 
 def parse_vary(rules: AnyRules, words: tuple[str, ...]) -> dict[str, list[Value]]:
-    """Each word is as `die=4..12`, `start=35..69:2` or `start=40,50,60`."""
+    """Reads words such as `die=4..12`, `start=35..69:2` or `start=40,50,60`."""
     varied: dict[str, list[Value]] = {}
     for word in words:
         key, _, values = word.partition("=")
@@ -110,7 +108,7 @@ def parse_values(text: str, path: str) -> list[Value]:
 
 
 def nested(settings: Mapping[str, Value]) -> dict[str, Any]:
-    """`{"deeds.lie": 2}` as a file would nest it."""
+    """Turns `{"deeds.lie": 2}` into `{"deeds": {"lie": 2}}`."""
     changes: dict[str, Any] = {}
     for path, value in settings.items():
         *parents, leaf = path.split(".")
@@ -137,7 +135,7 @@ def present(rules: AnyRules, path: str) -> tuple[Value | None, Any]:
 
 
 def values_around(rules: AnyRules, path: str) -> list[Value]:
-    """About nine values on either side of the present one. None for a formula or a text."""
+    """About nine values around the present one. The list is empty for a formula or a text."""
     now, kind = present(rules, path)
     if isinstance(now, bool):
         return [False, True]

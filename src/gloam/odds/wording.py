@@ -24,13 +24,13 @@ def percent(chance: float) -> str:
 
 
 def figure(number: float) -> str:
-    """To one decimal place, but whole from 1,000 up and never ending in ".0"."""
+    """Rounds to one decimal place, or to a whole number from 1,000 up. It never ends in ".0"."""
     text = f"{number:,.0f}" if abs(number) >= 1000 else f"{round(number, 1) + 0:.1f}".removesuffix(".0")
     return text.replace("-", "−")
 
 
 def chance_in_words(chance: float, estimated: bool = False) -> str:
-    """For a sentence. A table has `percent`. An estimate can show neither certainty nor no chance."""
+    """Words a chance for a sentence. An estimate never claims certainty, or no chance at all."""
     if chance > ALL_BUT_CERTAIN:
         return "certain" if chance >= 1 and not estimated else "all but certain"
     return "almost no chance" if (chance or estimated) and chance < 1 - ALL_BUT_CERTAIN else percent(chance)
@@ -103,7 +103,7 @@ def assumptions(report: Report) -> list[str]:
 
 
 def wait_in_words(wait: Wait, chance: float, period: str = "game session") -> str:
-    """Empty if nothing is known. `chance` is that of the stage within the forecast."""
+    """Returns "" if nothing is known. `chance` is that of the stage within the forecast."""
     if wait.looked:
         return f"not within {counted(wait.looked, period)}, which is as far as Gloam looked"
     parts = [f"even odds within {wait.median:,}"] if wait.median else []
@@ -159,7 +159,7 @@ def verdicts(report: Report, course: Course) -> list[str]:
 
 
 def shown_sessions(sessions: Sequence[Session]) -> list[Session]:
-    """The first, and about ten more at even steps up to the last."""
+    """The first game session, and about ten more at even steps up to the last."""
     stride = ceil(len(sessions) / 10)
     return [one for one in sessions if one.session in (1, len(sessions)) or one.session % stride == 0]
 
@@ -205,9 +205,8 @@ def summary(report: Report) -> list[str]:
     """The whole forecast in a few plain lines, for a chat message. They hold users' text."""
     lines = [f"{title(report)}, from {report.habits.source}."]
     for course in report.courses():
-        lines += ([f"Under {course_name(report, course)}:"] if report.versus else []) + verdicts(
-            report, course
-        )
+        lines += [f"Under {course_name(report, course)}:"] if report.versus else []
+        lines += verdicts(report, course)
     return [*lines, " ".join([*assumptions(report), method(report.simulated)])]
 
 
@@ -221,18 +220,8 @@ def as_csv(report: Report) -> str:
     table = csv.writer(out, lineterminator="\n")
     kinds = [f"{kind}_{stage}" for kind in ("stage", "ever") for stage in stages]
     reached, habits = [f"reached_{stage}" for stage in stages], compares_habits(report)
-    table.writerow(
-        [
-            "rules",
-            "session",
-            *kinds,
-            "mean",
-            *Spread.__struct_fields__,
-            "error",
-            *reached,
-            *["habits"] * habits,
-        ]
-    )
+    scores = "mean", *Spread.__struct_fields__
+    table.writerow(["rules", "session", *kinds, *scores, "error", *reached, *["habits"] * habits])
     error = report.simulated.error if report.simulated else 0
     for course in report.courses():
         # A spreadsheet would take a name such as `=cmd` for a formula.

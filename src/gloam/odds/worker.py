@@ -26,7 +26,7 @@ Request = ForecastRequest | TuningRequest
 
 
 class _Pickler(pickle.Pickler):
-    """A track makes its class of characters as it is read, so a character goes by way of their rules."""
+    """A track makes its class of characters as it is read, so a character is sent with their rules."""
 
     def __init__(self, pipe: IO[bytes]) -> None:
         super().__init__(pipe)
@@ -57,13 +57,13 @@ def _send(value: object, pipe: IO[bytes]) -> None:
 
 
 class Worker:
-    """It runs one request at a time. Starting one takes longer than most forecasts do."""
+    """A process that runs one request at a time. Starting it takes longer than most forecasts do."""
 
     def __init__(self) -> None:
         self.process = workers.start(__name__)
 
     def run(self, request: Request, progress: Progress = unwatched) -> Any:
-        """As `request.run`. If `progress` raises, close the worker, which is still at work."""
+        """Gives what `request.run` gives. If `progress` raises, close the worker, which is still busy."""
         assert self.process.stdin and self.process.stdout
         try:
             _send(request, self.process.stdin)

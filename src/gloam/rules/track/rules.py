@@ -320,6 +320,10 @@ class Track(RuleSet[definition.Settings, Any, state.Table]):
         return forecasting.TrackOutlook(self, self.program)
 
     def habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:
+        return self._habits
+
+    @cached_property
+    def _habits(self) -> Mapping[str, Sequence[Mapping[str, int]]]:
         return forecasting.habits(self, self._sheet)
 
     def demo(self) -> str:
