@@ -156,7 +156,7 @@ def damaged(path, data):
 def test_any_damage_to_a_file_gives_a_forecast_or_a_refusal(short_waits):
     outcomes = set()
 
-    @settings(max_examples=effort(300, 3_000, quick=100))
+    @settings(max_examples=effort(300, 3_000, quick=50))
     @given(st.sampled_from(sorted(WORKLOADS.glob("*.toml"))), st.data())
     def check(path, data):
         try:

@@ -28,7 +28,7 @@ def test_each_line_is_that_characters_own_forecast(new, gloam):
     game.campaign.run(
         "start trigger=Dax\ndo Kira assault amount=5\ndo Dax lie\nend --roll 5,1\n" * 2 + "add Oona"
     )
-    runs = effort((), (), quick=("--runs", 100))
+    runs = effort((), (), quick=("--runs", 300))
     party = reply(gloam, "--party", "--sessions", 8, *runs)
     assert party["characters"] == [reply(gloam, name, "--sessions", 8) for name in ("Kira", "Dax")]
     assert party["left_out"] == ["Oona"] and party["stage"] == "dark"

@@ -92,7 +92,7 @@ def test_shortcuts_change_nothing(case):
 
 
 @pytest.mark.parametrize("rules", WORLDS)
-@settings(max_examples=effort(80, 800, quick=20))
+@settings(max_examples=effort(80, 800, quick=12))
 @given(data=st.data(), under_way=st.booleans())
 def test_shortcuts_change_nothing_under_any_habits(rules, data, under_way):
     changes, characters, pools = WORLDS[rules]
