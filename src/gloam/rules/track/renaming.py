@@ -46,11 +46,15 @@ def renamed(s: Settings, table: str, old: str, typed: str) -> Settings:
     return replace(changed, **{table: rows}, chosen=chosen)
 
 
+def _any_spelling(name: str) -> re.Pattern[str]:
+    return re.compile(rf"(?i)\b{'[-_ ]'.join(map(re.escape, fold_word(name).split('-')))}\b")
+
+
 class _Renaming:
     def __init__(self, s: Settings, table: str, old: str, new: str) -> None:
         self.s, self.table, self.old, self.new = s, table, old, new
         self.of = READ if table in VALUED else MOVE if table in ("deeds", "spends") else table
-        self.occurrences = re.compile(rf"(?i)\b{'[-_ ]'.join(map(re.escape, fold_word(old).split('-')))}\b")
+        self.occurrences, self.new_occurrences = _any_spelling(old), _any_spelling(new)
         arguments = [name for one in s.all_arguments for name in (one.name, *one.kind.parts)]
         self.naming = {one.name for one in s.all_arguments if old in s.fields_named(one).values()}
         in_use = {READ: (*s.taken, *arguments, *s.answers), MOVE: s.moves}.get(self.of, getattr(s, table))
@@ -94,6 +98,8 @@ class _Renaming:
                 names.update((of, identifier(name)) for of, name in read(text))
             return names
 
+        if not (self.occurrences.search(text) or self.new_occurrences.search(text)):
+            return text
         names = found(text)
         if self.of == READ and (READ if self.new in GIVEN_TO_STEPS else SET, self.new) in names:
             raise self.in_use(text)
