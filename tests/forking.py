@@ -2,7 +2,7 @@
 
 Loading is most of what a command or a server costs. A fork is still a process of its own, with its own
 arguments, folder, environment, streams and exit status. The installed command runs instead where a test
-changes what a fork cannot, such as PYTHONPATH or a limit, and for every test under `--long`.
+changes what a fork cannot, such as PYTHONPATH or its umask, and for every test under `--long`.
 """
 
 import atexit
@@ -58,7 +58,7 @@ def _inherited(env):
     return (
         {name: value for name, value in env.items() if name.startswith(READ_AT_START)},
         [line for line in status if line.startswith(("Umask", "SigIgn", "Uid"))],
-        Path("/proc/self/limits").read_text(),
+        [line for line in Path("/proc/self/limits").read_text().splitlines() if "open files" not in line],
     )
 
 
@@ -74,6 +74,8 @@ class _Template:
         return _inherited(env) == self._surroundings
 
     def fork(self, command, cwd, env, streams):
+        import resource  # which Windows lacks
+
         with self._lock:
             if not self._process:
                 ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)  # which makes each fork our own child
@@ -81,7 +83,8 @@ class _Template:
                     self._process = subprocess.Popen(
                         [sys.executable, "-P", __file__], stdin=self._theirs, env=self._env
                     )
-            socket.send_fds(self._line, [json.dumps([command, str(cwd), dict(env)]).encode()], streams)
+            asked = [command, str(cwd), dict(env), resource.getrlimit(resource.RLIMIT_NOFILE)]
+            socket.send_fds(self._line, [json.dumps(asked).encode()], streams)
             return int(self._line.recv(32))
 
     def close(self):
@@ -158,7 +161,10 @@ def _serve_forks():
             os.close(handle)
 
 
-def _become(command, cwd, env):
+def _become(command, cwd, env, most_files):
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_NOFILE, most_files)
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)

@@ -2,6 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.support import new_game
 from tests.web.other_site import other_site
 from tests.web.serving import Server
 
@@ -13,6 +14,15 @@ def serve(tmp_path):
         yield lambda game=None, *options, setting=None: stack.enter_context(
             Server(tmp_path, game and game.path, *options, setting=setting)
         )
+
+
+@pytest.fixture(scope="module")
+def unchanging(tmp_path_factory):
+    """A campaign of Kira alone and its server, shared by the tests that must change nothing."""
+    game = new_game(tmp_path_factory.mktemp("unchanging") / "campaign.gloam", "ffg")
+    game("add Kira")
+    with game.campaign, Server(game.path.parent, game.path) as server:
+        yield game, server
 
 
 @pytest.fixture

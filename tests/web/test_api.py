@@ -106,11 +106,11 @@ def test_revoking_ends_every_link_of_one_player_and_no_other(game, serve, gloam)
     ],
     ids=["list", "in command", "object", "bytes", "surrogate", "empty", "long", "large", "chunked"],
 )
-def test_a_bad_body_is_refused_in_json(game, serve, body, status):
-    api = serve(game).api()
+def test_a_bad_body_is_refused_in_json(unchanging, body, status):
+    api = unchanging[1].api()
     response = api.post("/api/commands", content=body)
     assert (response.status_code, response.json()["ok"]) == (status, False)
-    assert len(response.content) < 500 and api.get("/api/state").json()["revision"] == 4
+    assert len(response.content) < 500 and api.get("/api/state").json()["revision"] == 1
 
 
 def test_a_file_that_has_gone_is_told_without_its_path(game, serve):

@@ -22,9 +22,10 @@ OLD_TOKENS = json.loads((OLD / "tokens.json").read_bytes())
 
 
 @pytest.fixture
-def token(gloam):
-    gloam("new", "ffg"), gloam("add", "Kira")
-    return invite(gloam, "campaign.gloam")
+def token(tmp_path):
+    with Campaign.create(tmp_path / "campaign.gloam", "ffg") as campaign:
+        campaign.execute("add Kira")
+    return Server(tmp_path, tmp_path / "campaign.gloam").token("Kira")
 
 
 def invite(gloam, file, *words):

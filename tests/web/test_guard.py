@@ -2,8 +2,7 @@
 
 import pytest
 
-from gloam.web.app import ROUTES
-from tests.web.serving import act
+from tests.web.serving import act, seat_routes
 
 
 @pytest.fixture
@@ -68,14 +67,13 @@ def test_every_response_has_a_strict_policy(game, serve):
 def test_no_route_of_a_seat_opens_without_its_token(game, serve):
     server = serve(game)
     gm, kira = server.seat(), server.seat(token := server.token("Kira"))
-    open_to_players = set()
-    for route in (route for route in ROUTES if "{link_id}" in route.path):
-        path, method = route.path.removeprefix("/at/{link_id}/"), min(route.methods)
-        for cookie in ("", f"gloam={token}"):
-            intruder = server.client(Origin=server.url, Cookie=cookie)
+    intruders = [server.client(Origin=server.url, Cookie=cookie) for cookie in ("", f"gloam={token}")]
+    for method, path in (*seat_routes(), ("GET", "live")):
+        for intruder in intruders:
             assert intruder.request(method, f"{gm.base_url}{path}").status_code == 401, path
-        if path != "live" and kira.request(method, path).status_code != 403:
-            open_to_players.add(path)
+    open_to_players = {
+        path for method, path in seat_routes() if kira.request(method, path).status_code != 403
+    }
     assert open_to_players == {
         "",
         "news",
@@ -126,10 +124,12 @@ def test_no_route_of_a_seat_opens_without_its_token(game, serve):
     ],
     ids=lambda form: str(form)[:40],
 )
-def test_a_garbled_form_gets_a_message(game, serve, path, form):
-    response = serve(game).seat().post(path, data=form, headers={"HX-Request": "true"})
+def test_a_garbled_form_gets_a_message(unchanging, path, form):
+    game, server = unchanging
+    before = game("show")["revision"]
+    response = server.seat().post(path, data=form, headers={"HX-Request": "true"})
     assert response.status_code == 422 and 'role="alert"' in response.text
-    assert game("show")["revision"] == 1
+    assert game("show")["revision"] == before
 
 
 def test_a_form_past_the_limit_is_refused(game, serve):

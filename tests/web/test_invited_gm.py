@@ -6,9 +6,8 @@ import shutil
 
 import pytest
 
-from gloam.web.app import ROUTES
 from tests.web.hosting import Hosted
-from tests.web.serving import Server, act, give
+from tests.web.serving import Server, act, give, seat_routes
 
 HOSTS_ALONE = {
     *("phones", "no-phones", "phone-help", "public-address"),
@@ -44,9 +43,8 @@ def test_what_reaches_past_the_story_is_refused_and_not_offered(table):
     for line in ("add Kira", "start", "end"):
         give(server.api(token), line)
     invited, refused = server.seat(gm_link(host, "Ana")), set()
-    for route in (route for route in ROUTES if "{link_id}" in route.path):
-        path = route.path.removeprefix("/at/{link_id}/")
-        if path != "live" and invited.request(min(route.methods), path).status_code == 403:
+    for method, path in seat_routes():
+        if invited.request(method, path).status_code == 403:
             refused.add(path)
         else:
             assert path not in HOSTS_ALONE
