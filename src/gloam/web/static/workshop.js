@@ -59,7 +59,7 @@
   const isFilled = (blank) => (blank.options ? blank.selectedIndex > 0 : blank.value);
   function placeOf(fold) {
     const [row, path] = [fold.closest(".rows > *"), fold.dataset.to.replace(/^new\./, "").split(".")];
-    return row ? [path[1], nameOf(row), path.at(-1)].join() : fold.dataset.to;
+    return row ? [path[1], nameOf(row), path[path.length - 1]].join() : fold.dataset.to;
   }
   function refill(fold, old) {
     build(fold);
