@@ -143,8 +143,9 @@ class _Verbs(Mapping[str, type[Command]]):
 
     def __getitem__(self, name: str) -> type[Command]:
         for module in VERB_MODULES:
-            if name not in self.declared:
-                import_module(module)
+            if name in self.declared:
+                break
+            import_module(module)
         return self.declared[name]
 
     def __iter__(self) -> Iterator[str]:

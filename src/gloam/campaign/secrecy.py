@@ -3,7 +3,7 @@
 from msgspec import Struct, json, structs
 
 from gloam.campaign.actor import player_of
-from gloam.campaign.names import Resolver
+from gloam.campaign.names import Names, Resolver
 from gloam.campaign.play import commands
 from gloam.campaign.request import Request
 from gloam.campaign.shown import Outdated
@@ -40,12 +40,12 @@ def secrecy_of(
 
     `edited` says that a form showed the earlier one and has sent all its fields back, changed or not.
     """
-    kept = Secrecy(earlier.note, date=earlier.date) if earlier else Secrecy()
+    note, date = (earlier.note, earlier.date) if earlier else ("", "")
     given = Secrecy(
-        kept.note if request.note is None else request.note,
+        note if request.note is None else request.note,
         request.secret,
-        _shown_to(tx, request),
-        date=kept.date if request.date is None else request.date,
+        () if request.show_to is None else _players(tx, request.show_to),
+        date=date if request.date is None else request.date,
     )
     if isinstance(command, commands.Offer):  # no other player sees it wait
         return structs.replace(
@@ -72,8 +72,8 @@ def secrecy_of(
     )
 
 
-def _shown_to(tx: Transaction, request: Request) -> tuple[int, ...]:
-    ids = () if request.show_to is None else Resolver(tx.visibility, tx.world.rules).ids(request.show_to)
+def _players(tx: Transaction, names: Names) -> tuple[int, ...]:
+    ids = Resolver(tx.visibility, tx.world.rules).ids(names)
     for member in map(tx.world.get, ids):
         if member.state.npc:
             raise Refusal("bad-value", f"{member.name} is an NPC, who has no player to show it to.")

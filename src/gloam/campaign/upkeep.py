@@ -51,12 +51,13 @@ class Upkeep:
         """Records which backup a change makes due. An import was backed up beforehand."""
         bindings, today = self._ledger.bindings, time.strftime("%Y-%m-%d")
         stored = bindings.under("backup-")
-        due, is_new_day = stored.get(BACKUP_DUE), stored.get(_DAY) != today
-        if is_new_day:
+        due = stored.get(BACKUP_DUE)
+        if is_new_day := stored.get(_DAY) != today:
             bindings.put(_DAY, today)
-        now_due = (
-            (due and "day") if is_import else _due(before, after, due or ("day" if is_new_day else None))
-        )
+        if is_import:
+            now_due = due and "day"
+        else:
+            now_due = _due(before, after, due or ("day" if is_new_day else None))
         if now_due and now_due != due:
             bindings.put(BACKUP_DUE, now_due)
 
@@ -97,10 +98,10 @@ class Upkeep:
 
 def _due(before: Clock, after: Clock, earlier: str | None) -> str | None:
     """A backup is named for the end of a game session or month only while the campaign still stands there."""
+    if after == before and earlier != _BEFORE_IMPORT:
+        return earlier
     if after.ended > before.ended and not after.in_session:
         return f"session-{after.ended}"
     if after.month > before.month:
         return f"month-{after.month - 1}"
-    if after == before and earlier != _BEFORE_IMPORT:
-        return earlier
     return "day" if earlier or after.ended > before.ended else None

@@ -19,7 +19,7 @@ def split_words(line: str) -> list[str]:
     """Splits at spaces outside double quotes. In straight ones, `""` is a quote and a curly one a letter."""
     if len(line) > limits.LINE:
         raise TooMuch(f"That command is over {limits.LINE:,} characters long. Shorten it.")
-    if not any(mark in line for mark in _QUOTES):
+    if set(_QUOTES).isdisjoint(line):
         return line.split()
     words = [found[0] for found in re.finditer(f"(?:[^\\s{_QUOTES}]++|{_QUOTED})++|[{_QUOTES}]", line)]
     if any(mark in words for mark in _QUOTES):
@@ -30,7 +30,8 @@ def split_words(line: str) -> list[str]:
 
 
 def quote_word(word: str) -> str:
-    return word if word and not re.search(f"[\\s{_QUOTES}]", word) else '"' + word.replace('"', '""') + '"'
+    is_plain = word.isalnum() or (word and not re.search(f"[\\s{_QUOTES}]", word))
+    return word if is_plain else '"' + word.replace('"', '""') + '"'
 
 
 def join_words(words: Iterable[str]) -> str:

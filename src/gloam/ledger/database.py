@@ -31,7 +31,8 @@ class Database(sqlite3.Connection):
                 super().executemany(statement, rows)
 
     def execute(self, statement: str, values: Any = (), /) -> sqlite3.Cursor:
-        self._run_queue()
+        if self._queued:
+            self._run_queue()
         return super().execute(statement, values)
 
     def executemany(self, statement: str, rows: Any, /) -> sqlite3.Cursor:

@@ -37,7 +37,7 @@ def reverse(tx: Transaction, request: Request) -> Reply:
     subject = entry if undoing else tx.entry(earlier.done or 0)
     summary = change_summary(tx, subject)
     _check_whose(tx, request, entry, summary)
-    changes, shifts = _reversed(map(tx.entry, range(number, first - 1, -1)))
+    changes, shifts = _reversed([entry, *map(tx.entry, range(number - 1, first - 1, -1))])
     before, after = tx.world, World(tx.ledger.cells)
     after.load({change.key: bytes(change.after) for change in changes})
     ids = [change.key for change in changes if isinstance(change.key, int)]
@@ -56,13 +56,15 @@ def reverse(tx: Transaction, request: Request) -> Reply:
         changes=changes,
         shifts=shifts,
     )
-    if not request.dry_run:
-        revision = head.revision + 1
-        tx.record(telling, "meta", Head(revision, earlier.done, revision if undoing else earlier.undone))
-        answer: ProposalStatus = "declined" if subject.status == "meta" else "approved"
-        tx.ledger.proposals.follow(subject.number, "open" if undoing else answer)
-    with tx.supposing(after):
-        return reply_to(tx, request, telling)
+    if request.dry_run:
+        with tx.supposing(after):
+            return reply_to(tx, request, telling)
+    revision = head.revision + 1
+    tx.record(telling, "meta", Head(revision, earlier.done, revision if undoing else earlier.undone))
+    answer: ProposalStatus = "declined" if subject.status == "meta" else "approved"
+    tx.ledger.proposals.follow(subject.number, "open" if undoing else answer)
+    tx.adopt(after)
+    return reply_to(tx, request, telling)
 
 
 def _check_whose(tx: Transaction, request: Request, entry: Entry, summary: str) -> None:

@@ -35,7 +35,7 @@ class Base(Struct, frozen=True, tag_field="verb", tag=str.lower, omit_defaults=T
 def spelled_line(command: list[str], options: list[str]) -> str:
     """One line that parses back to this command."""
     # A value is stored as it was given, and a line break in it means no more than a space.
-    verb, *words = (re.sub(r"\s", " ", word) for word in command)
+    verb, *words = [word if word.isalnum() else re.sub(r"\s", " ", word) for word in command]
     if any(word.startswith(("-", "–", "—")) for word in words):
         return join_words([verb, *options, "--", *words])
     return join_words([verb, *words, *options])

@@ -67,11 +67,13 @@ def make_request(verb: str, words: Sequence[str] = (), options: Mapping[str, Any
         )
     if sum(map(len, words)) > limits.LINE:
         raise TooMuch(f"That command is over {limits.LINE:,} characters long. Shorten it.")
-    for name in options or ():
+    if not options:
+        return Request(verb, declared.from_words(tuple(words)), typed={"verb": verb, "words": tuple(words)})
+    for name in options:
         if name not in declared.options:
             hint = nearest(f"--{name}", (f"--{option}" for option in declared.options))
             raise Misuse(f"`{verb}` takes no option {quoted('--' + name)}.{hint or ' Leave it out.'}")
-    given = read_options(options or {})
+    given = read_options(options)
     shared = {name: value for name, value in given.items() if name in Request.__struct_fields__}
     own = {name: value for name, value in given.items() if name not in shared}
     command = declared.from_words(tuple(words), **own)

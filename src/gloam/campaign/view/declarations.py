@@ -21,7 +21,6 @@ from gloam.campaign.view.proposals import open_proposal, proposed_move
 from gloam.campaign.view.standing import as_pending
 from gloam.campaign.view.timeline import Timeline
 from gloam.campaign.visibility import CharacterView, Visibility
-from gloam.engine.edits import Edit
 from gloam.engine.kinds import MidMonth, Tag
 from gloam.engine.moves import Move
 from gloam.engine.refusal import Message
@@ -260,8 +259,6 @@ class EntryMade(MoveMade, frozen=True, kw_only=True):
     told: Told
     names: list[str]  # of everyone who is in play now
     players: list[str]
-    name: str
-    edits: tuple[Edit, ...]
     keys: dict[str, Any]  # all that the stored command holds, with a name for its `trigger`
     can_be_typed: bool  # its logged command names no file
     labels: dict[str, str]
@@ -286,8 +283,6 @@ class ReadEntry(Query[EntryMade], frozen=True):
             told=told,
             names=[member.name for member in tx.world.party()],
             players=_players(tx),
-            name=keys.get("name", ""),
-            edits=keys.get("edits", ()),
             keys=keys,
             can_be_typed=not (isinstance(command, commands.Import) or command.options()),
             labels={**tx.world.rules.labels},

@@ -88,9 +88,12 @@ def _counted_cost(rules: AnyRules, me: Any, states: States) -> str:
     return listing(parts)
 
 
-def _dangers(view: CharacterView, states: States | None, *, ends: bool) -> dict[Danger, float] | None:
+@lru_cache(maxsize=1024)  # every price of a character starts from the same states
+def _dangers(
+    view: CharacterView, ways: tuple[tuple[Any, float], ...], ends: bool
+) -> dict[Danger, float] | None:
     """Each danger's chance from these states, darkest first. None if it is hidden or cannot be counted."""
-    rules, at_end = view.rules, partial(states_at_end, view.rules, view.table)
+    rules, states, at_end = view.rules, dict(ways), partial(states_at_end, view.rules, view.table)
     if not (view.sees_chances and states and (ended := followed(states, at_end) if ends else states)):
         return None
     setbacks: dict[Danger, float] = {}
@@ -105,17 +108,17 @@ def _dangers(view: CharacterView, states: States | None, *, ends: bool) -> dict[
     at_once, at_last, found = stage_chances(rules, states), stage_chances(rules, ended), {}
     is_lighter = False
     for stage in (one.name for one in reversed(rules.stages)):
-        words = (
-            ("falls", "falling") if is_the_fall(rules, stage) else (f"becomes {stage}", f"becoming {stage}")
-        )
         if stage == rules.stage(view.state):
             is_lighter = True
         elif is_lighter and setbacks:  # beside a loss, a stage that merely lapses would read as good news
             break
-        elif stage in at_last:
-            found[Danger(*words)] = at_last[stage]
-        elif stage in at_once:
-            found[Danger(*words, passes=True)] = at_once[stage]
+        elif stage in at_last or stage in at_once:
+            words = (
+                ("falls", "falling")
+                if is_the_fall(rules, stage)
+                else (f"becomes {stage}", f"becoming {stage}")
+            )
+            found[Danger(*words, passes=stage not in at_last)] = (at_once | at_last)[stage]
     return found | setbacks
 
 
@@ -123,7 +126,7 @@ def _risks(
     view: CharacterView, before: States | None, after: States | None, *, ends: bool, unchanged: bool = True
 ) -> list[str]:
     """A sentence on each danger that a move makes more or less likely, and with `unchanged` on the rest."""
-    without, made = (_dangers(view, states, ends=ends) for states in (before, after))
+    without, made = (_dangers(view, tuple((states or {}).items()), ends) for states in (before, after))
     if without is None or made is None:
         return []
     whose, said = "Your" if view.mine else f"{view.name}'s", []
@@ -143,7 +146,7 @@ def closing_risks(view: CharacterView) -> list[str]:
 
 def risks_tonight(view: CharacterView) -> list[str]:
     """What ending the game session now could do to a character."""
-    dangers = _dangers(view, {view.state: 1.0}, ends=True) or {}
+    dangers = _dangers(view, ((view.state, 1.0),), True) or {}
     return [f"{sentence(_spelled(dangers[one]))} that {view.name} {one.does} tonight" for one in dangers]
 
 

@@ -62,7 +62,7 @@ def amend(context: RequestContext) -> Amend:
         edit
         if text in (shown := as_text(edit.value), YES_OR_NO.get(shown))
         else structs.replace(edit, value=text)
-        for edit, text in zip(made.edits, form.texts("value"), strict=False)
+        for edit, text in zip(made.keys.get("edits", ()), form.texts("value"), strict=False)
     )
     whose = made.who[0] if made.who else TABLE
     actions: dict[str, Action] = {
