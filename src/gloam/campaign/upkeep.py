@@ -54,10 +54,8 @@ class Upkeep:
         due = stored.get(BACKUP_DUE)
         if is_new_day := stored.get(_DAY) != today:
             bindings.put(_DAY, today)
-        if is_import:
-            now_due = due and "day"
-        else:
-            now_due = _due(before, after, due or ("day" if is_new_day else None))
+        earlier = due or ("day" if is_new_day else None)
+        now_due = (due and "day") if is_import else _due(before, after, earlier)
         if now_due and now_due != due:
             bindings.put(BACKUP_DUE, now_due)
 
