@@ -15,7 +15,7 @@ from gloam.campaign.play.world import Member, World
 from gloam.campaign.transaction import Transaction
 from gloam.engine.dice import Source
 from gloam.engine.refusal import Refusal
-from gloam.ledger.records import Line, Shift, Telling
+from gloam.ledger.records import Line, Telling
 
 
 def roll_closing(
@@ -49,11 +49,7 @@ def roll_closing(
         changes=tx.changes_to(after, [member.id for member in after.everyone()]),
     )
     if record:
-        shifts = tuple(
-            Shift(entry.number, ("live", entry.telling_id), ("live", story.add_telling(entry.number, new)))
-            for entry, new in retold
-            if new and new != entry.telling
-        )
+        shifts = story.retell((entry, new) for entry, new in retold if new != entry.telling)
         tx.record(structs.replace(telling, shifts=shifts), "meta")
         tx.adopt(World(tx.ledger.cells))
     return telling, after

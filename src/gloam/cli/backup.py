@@ -9,10 +9,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from gloam.campaign.access.tokens import ListLinks
 from gloam.campaign.service import CampaignService
-from gloam.campaign.storage.restoring import restore
-from gloam.campaign.view.standing import ReadStanding
 from gloam.cli.common import (
     FILE,
     campaign_path,
@@ -32,7 +29,6 @@ from gloam.ledger.file_names import safe_stem
 from gloam.ledger.folder import BACKUPS
 from gloam.ledger.paths import free_path, is_database
 from gloam.ledger.summary import summarize
-from gloam.web.preferences import PreferencesFile
 
 LINKS = {
     "present": "Links work as they did.",
@@ -90,6 +86,11 @@ def _is_replaceable(path: Path) -> bool:
 def restore_command(file: str, replace: bool) -> None:
     """Make a campaign from a backup or a JSON export, as campaign.gloam or -c FILE. Without --replace it
     never overwrites."""
+    from gloam.campaign.access.tokens import ListLinks
+    from gloam.campaign.storage.restoring import restore
+    from gloam.campaign.view.standing import ReadStanding
+    from gloam.web.preferences import PreferencesFile
+
     source, name = Path(file), "The input" if file == "-" else file
     path = named_campaign() or (_campaign_to_replace(source) if replace else None) or Path("campaign.gloam")
     second_folder = PreferencesFile(path.parent).read().second_folder

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import IO
 
 from msgspec import Struct
@@ -10,17 +10,14 @@ from msgspec import Struct
 from gloam.campaign.actor import AUDIENCE, HOST
 from gloam.campaign.request import Query
 from gloam.campaign.service import CampaignService
-from gloam.campaign.storage.archive import archive
 from gloam.campaign.transaction import Progress, Transaction
 from gloam.campaign.view.span import WHOLE_STORY, Span
-from gloam.campaign.view.standing import standing
 from gloam.engine.kinds import spelled
 from gloam.engine.refusal import Message, Misuse, WayOut, printable
 from gloam.engine.words import listing
 from gloam.exchange.markup import MARKUPS
 from gloam.exchange.reading.cells import harmless_text
 from gloam.exchange.reading.contents import Upload
-from gloam.exchange.recap import remarks, report_of
 
 SUFFIXES = {name: markup.suffix for name, markup in MARKUPS.items()}
 SUFFIXES |= {"csv": ".csv", "json": ".json", "foundry": ".json"}
@@ -122,9 +119,13 @@ def _pieces(tx: Transaction, wanted: Export, title: str) -> tuple[Iterable[str |
         text, said = updated_actor(tx, wanted.actor, wanted.name)
         return [text], said
     if wanted.format == "json":
+        from gloam.campaign.storage.archive import archive
+
         return archive(tx), []
     if wanted.format == "csv":
         return party_table(tx) if wanted.party else log_table(tx, wanted.span), []
+    from gloam.exchange.recap import remarks, report_of
+
     report = report_of(tx, title, wanted.span, group=wanted.group, only_standings=wanted.standings)
     return MARKUPS[wanted.format].write(report), remarks(tx)
 
@@ -140,6 +141,8 @@ def log_table(tx: Transaction, span: Span) -> Iterator[str]:
 
 
 def party_table(tx: Transaction) -> Iterator[str]:
+    from gloam.campaign.view.standing import standing
+
     fields = tx.world.rules.fields
     yield _line(("name", "stage", *fields))
     for name, sheet in standing(tx).characters.items():
@@ -154,9 +157,11 @@ def party_table(tx: Transaction) -> Iterator[str]:
 def _cell(value: object) -> object:
     if value is None or type(value) is int:
         return value
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         value = [f"{key}={count}" for key, count in value.items()]
-    return harmless_text(printable(", ".join(value) if isinstance(value, list) else spelled(value)))
+    if not isinstance(value, str):
+        value = ", ".join(value) if isinstance(value, list) else spelled(value)
+    return harmless_text(printable(value))
 
 
 def _line(values: Iterable[object]) -> str:

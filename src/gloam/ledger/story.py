@@ -155,8 +155,17 @@ class Story(Part):
             for row in self._db.execute(query, (entry.number, entry.telling_id))
         ]
 
-    def add_telling(self, number: int, telling: Telling) -> int:
-        return self._db.execute(_ADD_TELLING, _telling_row(number, telling)).lastrowid or 0
+    def retell(self, tellings: Iterable[tuple[Entry, Telling | None]]) -> tuple[Shift, ...]:
+        """Stores a new telling for each entry, and returns the shifts to apply. None skips an entry."""
+        (last_id,) = self._db.execute("SELECT coalesce(max(id), 0) FROM tellings").fetchone()
+        shifts = []
+        for entry, telling in tellings:
+            after: tuple[Status, int] = ("skipped", entry.telling_id)
+            if telling:
+                self._db.queue({_ADD_TELLING: _telling_row(entry.number, telling)})
+                after = ("live", last_id := last_id + 1)  # as SQLite numbers it
+            shifts.append(Shift(entry.number, (entry.status, entry.telling_id), after))
+        return tuple(shifts)
 
     def append(
         self, head: Head, stamp: Stamp, telling: Telling, status: Status, place: int | None = None

@@ -110,7 +110,8 @@ class Correcting:
         first = retelling.first(self.rewrite, self.number) if self.rewrite else None
         if first and request.show_to:
             check_shown_to(tx, first)
-        baseline, shifts = self._replay(retelling)
+        baseline = World(self.start)  # shows what an upgrade alone would change
+        shifts = self.story.retell(self._replay(retelling, baseline))
         retelling.later.check_used_up()
         if retelling.refused and not (self.asked.skip_refused or request.dry_run):
             raise _refusal_for(retelling.refused)
@@ -145,8 +146,7 @@ class Correcting:
             chances = self._chances()
             more += [line for line in chance_lines(before, chances) if line.tone != "working"]
         if not request.dry_run:
-            shifts += self._put_in_story(first)
-            tx.record(structs.replace(telling, shifts=tuple(shifts)), "meta")
+            tx.record(structs.replace(telling, shifts=(*shifts, self._put_in_story(first))), "meta")
         with tx.supposing(after) as visibility:
             reply = reply_to(tx, request, structs.replace(telling, secret=False), more, entry=self.number)
         return structs.replace(
@@ -162,25 +162,17 @@ class Correcting:
             ),
         )
 
-    def _replay(self, retelling: Retelling) -> tuple[World, list[Shift]]:
-        """Retells the later entries. The world returned is a replay without the correction, to compare."""
-        baseline, shifts = World(self.start), []
+    def _replay(self, retelling: Retelling, baseline: World) -> Iterator[tuple[Entry, Telling | None]]:
+        """Yields the later entries that come out differently. `baseline` replays them uncorrected."""
         for done, (entry, command, follows) in enumerate(self._entries()):
             self.tx.progress(done, self.total)
             _, refusal = rerun(baseline, entry, command)
             if refusal:
                 baseline.load(entry.telling.cells_after())
             baseline.take_changes()
-            if not follows:
-                continue
-            telling, was = retelling.follow(entry, command), (entry.status, entry.telling_id)
-            if telling is None:
-                shifts.append(Shift(entry.number, was, ("skipped", entry.telling_id)))
-            elif telling != entry.telling and not self.request.dry_run:
-                shifts.append(
-                    Shift(entry.number, was, ("live", self.story.add_telling(entry.number, telling)))
-                )
-        return baseline, shifts
+            telling = retelling.follow(entry, command) if follows else entry.telling
+            if telling != entry.telling and not self.request.dry_run:
+                yield entry, telling
 
     def _chances(self) -> Chances | None:
         """Replays once for each way that the new dice can fall, if that is little work."""
@@ -216,17 +208,16 @@ class Correcting:
         later = counted(replayed, "later entry", "later entries")
         return Line(None, "gm", f"{does} entry {self.target.number}: {what}, replaying {later}.")
 
-    def _put_in_story(self, first: Telling | None) -> list[Shift]:
+    def _put_in_story(self, first: Telling | None) -> Shift:
         tx, target = self.tx, self.target
-        was = (target.status, target.telling_id)
         if first is None:
-            return [Shift(target.number, was, ("voided", target.telling_id))]
+            return Shift(target.number, ("live", target.telling_id), ("voided", target.telling_id))
         if self.how == "amend":
-            return [Shift(target.number, was, ("live", self.story.add_telling(target.number, first)))]
+            return self.story.retell([(target, first)])[0]
         tx.head = Head(tx.revision + 1, tx.head.done, tx.head.undone)
         self.story.append(tx.head, tx.stamp(), first, "undone", target.place)
         telling_id = tx.entry(tx.revision).telling_id
-        return [Shift(tx.revision, ("undone", telling_id), ("live", telling_id))]
+        return Shift(tx.revision, ("undone", telling_id), ("live", telling_id))
 
 
 class _Unrolled(Middling):

@@ -11,7 +11,7 @@ from gloam.campaign.request import Request
 from gloam.campaign.transaction import Transaction
 from gloam.campaign.view.log import told_to
 from gloam.engine.refusal import Refusal, WayOut
-from gloam.ledger.records import Line, Shift, Telling
+from gloam.ledger.records import Line, Telling
 
 
 def reveal(tx: Transaction, request: Request, number: int) -> Reply:
@@ -32,8 +32,5 @@ def reveal(tx: Transaction, request: Request, number: int) -> Reply:
         lines=tuple(lines),
     )
     if not request.dry_run:
-        shift = Shift(
-            number, ("live", entry.telling_id), ("live", tx.ledger.story.add_telling(number, public))
-        )
-        tx.record(structs.replace(telling, shifts=(shift,)), "meta")
+        tx.record(structs.replace(telling, shifts=tx.ledger.story.retell([(entry, public)])), "meta")
     return reply_to(tx, request, telling)

@@ -14,8 +14,6 @@ from gloam.campaign.play.world import Snapshot, World, origin_cells
 from gloam.campaign.storage.json_stream import JsonStream
 from gloam.campaign.storage.key_order import key_order, reordered
 from gloam.campaign.transaction import Progress, Transaction
-from gloam.campaign.view.proposals import proposals
-from gloam.campaign.view.standing import standing
 from gloam.engine.refusal import Refusal, WayOut, printable
 from gloam.ledger import dump, errors, schema
 from gloam.ledger.database import Database
@@ -130,6 +128,9 @@ def _fill(
 
 def check_playable(ledger: Ledger) -> None:
     """Raises if the campaign cannot be shown. It replays nothing, since an upgrade may change a rule."""
+    from gloam.campaign.view.proposals import proposals
+    from gloam.campaign.view.standing import standing
+
     if not dump.is_complete(ledger.db):
         raise ValueError("entries are missing")
     World(Snapshot(origin_cells(ledger.cells)))

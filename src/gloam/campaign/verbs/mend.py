@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from gloam.campaign.history.corrections import Correcting
 from gloam.campaign.history.reveal import reveal
 from gloam.campaign.history.undo import reverse
-from gloam.campaign.history.verify import verify
 from gloam.campaign.replies import Reply, Verdict
 from gloam.campaign.request import ANY, CHANGING, Action, Query, Request, Words, verb
 from gloam.campaign.transaction import Transaction
@@ -51,6 +49,8 @@ class _Correction(Action, frozen=True):
         return True
 
     def run(self, tx: Transaction, request: Request) -> Reply:
+        from gloam.campaign.history.corrections import Correcting
+
         if self.put_in and isinstance(self.put_in.command, Note):
             request = self.put_in.command.guarded(tx, request)
         return Correcting(tx, request).run()
@@ -97,4 +97,6 @@ class Verify(Query[Verdict], frozen=True):
     """Check the file, replay it, and report any difference."""
 
     def run(self, tx: Transaction) -> Verdict:
+        from gloam.campaign.history.verify import verify
+
         return verify(tx)

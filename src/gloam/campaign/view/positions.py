@@ -63,11 +63,16 @@ def _beginnings(tx: Transaction, first: int, last: int) -> dict[int, Result]:
     """Where each stood at first, or on joining. For players, a former NPC begins on ceasing to be one."""
     world = _world_before(tx, first)
     began = {member.id: result_of(world, member.id, {}) for member in world.everyone()}
-    for entry in tx.ledger.story.entries(start=first, until=last):
+    for entry in tx.ledger.story.entries(start=first, until=last, keep=_may_join):
         for result in entry.telling.results:
             if result.id not in began or ("npc" in result.changes and not tx.actor.is_gm):
                 began[result.id] = result
     return began
+
+
+def _may_join(body: bytes, who: str) -> bool:
+    """Whether a stored telling may add a character, or change whether one is an NPC."""
+    return b',null,{"id":' in body or b'"npc":[' in body
 
 
 def _numbers(world: World, member: Member) -> dict[str, int]:

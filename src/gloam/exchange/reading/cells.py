@@ -17,7 +17,7 @@ _COUNT = re.compile(r"[\s,;]*+([^=]{1,100}?)(?: ?[=:] ?| )(\d{1,9}) ?(?:[,;\n]|\
 
 def harmless_text(text: str) -> str:
     """Text that a spreadsheet will not run as a formula. `plain_text` takes that back."""
-    return _UNGUARDED.sub(r"\1'", text)
+    return _UNGUARDED.sub(lambda start: f"{start[0]}'", text)
 
 
 def plain_text(cell: str) -> str:
