@@ -141,12 +141,13 @@ def log_table(tx: Transaction, span: Span) -> Iterator[str]:
 
 
 def party_table(tx: Transaction) -> Iterator[str]:
-    from gloam.campaign.view.standing import standing
+    from gloam.campaign.view.standing import visible_fields
 
     fields = tx.world.rules.fields
     yield _line(("name", "stage", *fields))
-    for name, sheet in standing(tx).characters.items():
-        cells = [name, sheet["stage"]]
+    for member in (one for one in tx.visibility.everyone() if not one.retired):
+        sheet = visible_fields(tx.visibility.character(member))
+        cells = [member.name, sheet["stage"]]
         for field, param in fields.items():
             # An empty cell means the default, so a field that was cleared must say so.
             cleared = field in sheet and sheet[field] is None and param.default is not None

@@ -72,10 +72,11 @@ SECTIONS: dict[str, tuple[type[Row], str]] = {
 
 def records(db: Connection, section: str) -> Iterator[dict[str, Any]]:
     kind, query = SECTIONS[section]
+    names = kind.__struct_fields__[:-1]
     for row in db.execute(query):
-        record = dict(zip(kind.__struct_fields__, row, strict=False))
+        record = dict(zip(names, row))  # noqa: B905
         if kind is not EntryRow:  # the others end with a column of JSON
-            record[kind.__struct_fields__[len(row) - 1]] = json.decode(row[-1] or NOTHING)
+            record[names[-1]] = json.decode(row[-1] or NOTHING)
         yield record
 
 

@@ -38,7 +38,7 @@ def archive(tx: Transaction) -> Iterator[bytes]:
         yield f',\n"{section}":['.encode()
         for index, record in enumerate(dump.records(db, section)):
             line = json.encode(record)
-            digest.update(line := b'%s,"key_order":"%s"}' % (line[:-1], key_order(record, line).encode()))
+            digest.update(line := b'%s,"key_order":"%s"}' % (line[:-1], key_order(record, line)))
             yield (b",\n" if index else b"\n") + line
             tx.progress(done := done + 1, total)
         yield b"]"

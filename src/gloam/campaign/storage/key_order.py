@@ -4,7 +4,7 @@ meaning, such as that of a track's stages.
 Each object, outermost first, is one word: the alphabetical rank of each of its keys, with dots between.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -12,10 +12,10 @@ from msgspec import json
 
 
 @lru_cache(1_000)
-def _shape(keys: tuple[str, ...]) -> tuple[str, list[str]]:
+def _shape(keys: tuple[str, ...]) -> tuple[bytes, set[str]]:
     """The word for an object with these keys, and the keys under which such an object has held others."""
     rank = {key: str(index) for index, key in enumerate(sorted(keys))}
-    return ".".join(rank[key] for key in keys), []
+    return ".".join(rank[key] for key in keys).encode(), set()
 
 
 @lru_cache(1_000)
@@ -27,27 +27,28 @@ def _ranked(keys: tuple[str, ...], word: str) -> list[str]:
     return [by_rank[rank] for rank in ranks]
 
 
-def key_order(value: dict[str, Any], encoded: bytes) -> str:
+def key_order(value: dict[str, Any], encoded: bytes) -> bytes:
     """It looks first only where objects were found before. That is enough if it finds one for each brace."""
-    words: list[str] = []
-    _visit((value,), words, everywhere=False)
+    words: list[bytes] = []
+    _visit(value, words, False)
     if len(words) != encoded.count(b"{"):
-        _visit((value,), words := [], everywhere=True)
-    return " ".join(words)
+        _visit(value, words := [], True)
+    return b" ".join(words)
 
 
-def _visit(values: Iterable[Any], words: list[str], everywhere: bool) -> None:
-    for one in values:
-        if type(one) is list:
-            _visit(one, words, everywhere)
-        elif type(one) is dict:
-            word, holders = _shape(tuple(one))
-            words.append(word)
-            found = holders[:]
-            if everywhere:
-                holders[:] = found = [key for key in one if key in found or b"{" in json.encode(one[key])]
-            if found:
-                _visit(map(one.get, found), words, everywhere)
+def _visit(value: Any, words: list[bytes], everywhere: bool) -> None:
+    if type(value) is list:
+        for inner in value:
+            if type(inner) is dict or type(inner) is list:
+                _visit(inner, words, everywhere)
+    elif type(value) is dict:
+        word, holders = _shape(tuple(value))
+        words.append(word)
+        if everywhere:
+            holders.update(key for key in value if b"{" in json.encode(value[key]))
+        for key in value if holders else ():
+            if key in holders:
+                _visit(value[key], words, everywhere)
 
 
 def reordered(value: Any, words: Iterator[str]) -> Any:

@@ -71,7 +71,7 @@ class ReadStanding(Query[Standing], frozen=True):
 @lru_cache(maxsize=1024)  # most changes leave most characters as they were
 def _in_full(view: CharacterView) -> tuple[dict[str, Any], Card]:
     """A character's fields, and their card with its `particulars`."""
-    rules, fields, card = view.rules, _fields(view), card_of(view)
+    rules, fields, card = view.rules, visible_fields(view), card_of(view)
     told = {"stage", "npc", "absent", "retired", *card.counters, *rules.in_effects}
     told |= {name for name, param in rules.fields.items() if param.default is True}
     held = (name for name, one in fields.items() if (any(one.values()) if isinstance(one, dict) else one))
@@ -95,7 +95,7 @@ def _charts(tx: Transaction) -> list[PartyChart]:
     ]
 
 
-def _fields(view: CharacterView) -> dict[str, Any]:
+def visible_fields(view: CharacterView) -> dict[str, Any]:
     rules, me = view.rules, view.state
     if view.sees_numbers:
         shown = {field: value for field, value in rules.sheet(me).items() if field not in view.veiled}
