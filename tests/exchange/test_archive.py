@@ -16,6 +16,7 @@ from gloam.campaign.service import CampaignService
 from gloam.campaign.storage import json_stream
 from gloam.campaign.storage.archive import restore_export
 from gloam.campaign.storage.directory import set_name
+from gloam.campaign.storage.key_order import key_order
 from gloam.exchange.exporting import Export, write_export
 from gloam.ledger.dump import SECTIONS
 from gloam.rules.house import playable_rules
@@ -118,6 +119,17 @@ def test_keys_in_any_order_are_no_damage(game, restored):
     chance, text = random.Random(1), exported(game, "json")
     for _ in range(5):
         assert stored(restored(json.dumps(json.loads(text, object_pairs_hook=shuffled)))) == stored(game)
+
+
+def test_key_order_does_not_depend_on_earlier_records():
+    """The same keys hold objects in other places, and a brace in a text is no object."""
+    for value, words in (
+        ({"b": 1, "a": [[2]]}, b"1.0"),
+        ({"b": 1, "a": [[{"y": {}, "x": 0}]]}, b"1.0 1.0 "),
+        ({"b": {"p": 0}, "a": [{"x": 0, "y": "{"}]}, b"1.0 0 0.1"),
+        ({"b": "{", "a": None}, b"1.0"),
+    ):
+        assert key_order(value, msgspec.json.encode(value)) == words
 
 
 def test_a_sorted_export_of_version_1_is_told_why_it_is_refused(restored):

@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from gloam import Campaign, Refusal
-from gloam.ledger import schema
+from gloam.ledger import database, schema
 from tests.support import ROOT
 
 
@@ -73,6 +73,17 @@ def test_a_disk_that_takes_no_more_loses_nothing(gloam, game):
     assert "disk has room" in " ".join(done.stderr.split())
     assert game("verify")["entries"] == 101
     assert game.path.read_bytes() == before
+
+
+def test_a_script_reads_its_own_batches_and_a_refused_one_leaves_none(game):
+    deeds = "do Kira lie\n" * (database.BATCH + 7)
+    before = game.state()
+    with pytest.raises(Refusal):
+        game.campaign.run(f"{deeds}do Kira nothing")
+    assert (game.state(), game("verify")["entries"]) == (before, 101)
+    *_, undone, log = game.campaign.run(f"{deeds}rename Kira Vesh\nadd Kira\nundo\nlog --last 1")
+    assert (log.entries[0].verb, log.entries[0].entry) == ("rename", undone.entry - 2)
+    assert (game["Vesh"]["conflict"], game("verify")["ok"]) == (database.BATCH + 107, True)
 
 
 def test_a_full_database_is_called_a_full_disk(game):

@@ -142,7 +142,8 @@ class _Verbs(Mapping[str, type[Command]]):
     declared: ClassVar[dict[str, type[Command]]] = {}
 
     def __getitem__(self, name: str) -> type[Command]:
-        for module in VERB_MODULES:
+        # `mend` is light, and comes early so that an undo does not load the views.
+        for module in (*VERB_MODULES[:2], VERB_MODULES[-1], *VERB_MODULES):
             if name in self.declared:
                 break
             import_module(module)

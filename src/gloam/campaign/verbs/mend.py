@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from gloam.campaign.history.reveal import reveal
-from gloam.campaign.history.undo import reverse
 from gloam.campaign.replies import Reply, Verdict
 from gloam.campaign.request import ANY, CHANGING, Action, Query, Request, Words, verb
 from gloam.campaign.transaction import Transaction
@@ -21,6 +19,8 @@ class Undo(Action, frozen=True):
     anyone: bool = False
 
     def run(self, tx: Transaction, request: Request) -> Reply:
+        from gloam.campaign.history.undo import reverse
+
         return reverse(tx, request)
 
 
@@ -89,6 +89,8 @@ class Reveal(Action, frozen=True):
         return cls(_number(words))
 
     def run(self, tx: Transaction, request: Request) -> Reply:
+        from gloam.campaign.history.reveal import reveal
+
         return reveal(tx, request, self.entry)
 
 
