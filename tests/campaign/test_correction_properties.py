@@ -72,11 +72,11 @@ def test_corrected_equals_played_that_way(new, rules, how, seed):
     rng, corrected, fresh = Random(f"{rules}{how}{seed}"), party_of(new, rules), party_of(new, rules)
     names = list(corrected("show")["characters"])
     played = {}
-    for step in range(effort(60, 60, quick=30)):
+    for step in range(effort(60, 60, quick=20)):
         words = random_command(rng, corrected, names)
         if number := try_playing(corrected, seed, step, words):
             played[number] = step, words
-    target = rng.choice(list(played)[: effort(15, 15, quick=8)])
+    target = rng.choice(list(played)[: effort(15, 15, quick=6)])
     replacement = []
     for number, (step, words) in played.items():
         while number == target and how != "void" and not replacement:

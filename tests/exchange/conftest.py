@@ -28,7 +28,7 @@ def _played(rules):
         rng = Random(rules)
         game.campaign.run(find_rules(rules).build().demo().split("\nstart")[0])
         names = list(game("show")["characters"])
-        for _ in range(effort(60, 60, quick=25)):
+        for _ in range(effort(60, 60, quick=15)):
             with suppress(Refusal):
                 words = random_command(rng, game, names)
                 roll_through(game, words, lambda die: rng.randint(1, die["sides"]))

@@ -334,7 +334,7 @@ def test_nothing_is_lost_and_links_follow_the_played_file(tmp_path, share):
     faults = set()
     for seed in range(share, effort(4, 120, quick=1), 2):
         machine = Machine(tmp_path / str(seed), Random(seed))
-        for _ in range(effort(60, 120)):
+        for _ in range(effort(60, 120, quick=36)):
             machine.step()
         for path in machine.played.values():
             with Campaign.open(path) as campaign:

@@ -57,7 +57,7 @@ def test_a_kill_at_any_moment_loses_nothing(new, tmp_path, effort):
 
 
 def test_eight_processes_and_the_server_write_at_once(new, gloam, tmp_path, effort):
-    game, each = new(), effort(25, 500, quick=8)
+    game, each = new(), effort(25, 500, quick=4)
     game("add Kira")
 
     def from_a_shell(writer):

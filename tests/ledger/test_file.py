@@ -75,7 +75,8 @@ def test_a_disk_that_takes_no_more_loses_nothing(gloam, game):
     assert game.path.read_bytes() == before
 
 
-def test_a_script_reads_its_own_batches_and_a_refused_one_leaves_none(game):
+def test_a_script_reads_its_own_batches_and_a_refused_one_leaves_none(game, monkeypatch):
+    monkeypatch.setattr(database, "BATCH", 10)
     deeds = "do Kira lie\n" * (database.BATCH + 7)
     before = game.state()
     with pytest.raises(Refusal):
