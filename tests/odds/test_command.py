@@ -95,6 +95,12 @@ def test_a_small_forecast_loads_nothing_heavy(gloam):
     assert not loaded & {"numpy", "rich", "sqlite3"}
 
 
+def test_a_small_forecast_does_not_load_numpy(gloam):
+    done = gloam("odds", "--habits", MIXED, "--json", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert json.loads(done.stdout)["waits"]["dark"]["median"] > 20
+    assert "gloam.odds.stepping" in done.stderr and "numpy" not in done.stderr
+
+
 def test_a_forecast_is_the_same_once_numpy_is_loaded(gloam):
     words = ["odds", "--habits", MIXED, "--sessions", "100", "--json"]
     program = "import numpy, runpy, sys; runpy.run_path(sys.argv.pop(1), run_name='__main__')"

@@ -1,5 +1,6 @@
 import pytest
 
+from gloam.odds.habits import Alternative, Habits
 from gloam.odds.report import Wait
 from gloam.odds.stepping import forecast
 from gloam.odds.waits import wait_for
@@ -59,6 +60,13 @@ def test_an_enormous_mean_keeps_its_digits():
     found = report("saga deeds.wipe=-12", "wisdom=12", habits(wipe), until="dark")
     assert found.mean_sessions == exactly(sum(10**power for power in range(1, 13)))
     assert found.waits["dark"].median is None
+
+
+@pytest.mark.parametrize(("one_in", "median"), [(500, 347), (1400, 971), (1500, None), (9000, None)])
+def test_a_late_median_is_found_up_to_its_limit(one_in, median):
+    given = Habits("test", ((Alternative((), one_in - 1), Alternative(("evil",))),))
+    wait = report("saga", "wisdom=1", given, sessions=1).waits["dark"]
+    assert (wait.median, wait.mean) == (median, exactly(one_in))
 
 
 def test_a_far_stage_is_found_by_counting_wider():

@@ -1,12 +1,11 @@
 """The chance of reaching a stage in time, for every starting state of one chain at once."""
 
 from collections.abc import Sequence
-from operator import itemgetter, mul
 from typing import Any
 
 from gloam.odds import limits
 from gloam.odds.chain import Chain
-from gloam.odds.rows import ARRIVED, FIRST, STRAYED, Approach, Row
+from gloam.odds.rows import ARRIVED, FIRST, Approach, Row, merged, product
 from gloam.odds.wishes import Wish
 
 
@@ -42,9 +41,8 @@ def _rows_within(chain: Chain, starts: list[int], wish: Wish) -> list[Row]:
 
 
 def _step_back(rows: Sequence[Row], sessions: int) -> list[float]:
-    # `itemgetter` gives a tuple only for two or more.
-    picks = [(itemgetter(*targets, STRAYED), shares) for targets, shares in rows]
+    matrix = [[*merged(row).items()] for row in rows]
     chances = [float(place == ARRIVED) for place in range(len(rows))]
     for _ in range(sessions):
-        chances = [sum(map(mul, pick(chances), shares)) for pick, shares in picks]
+        chances = product(matrix, chances)
     return chances

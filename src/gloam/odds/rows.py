@@ -14,7 +14,7 @@ class Walk(Struct, frozen=True):
     """Rows to step through, and what to read off them after each step."""
 
     rows: Sequence[Row]
-    start: int  # no row leads to it
+    start: int
     totals: Sequence[Sequence[int]]  # sets of nodes whose chances are added up
     ranked: Sequence[int] = ()  # nodes in the order of their scores
     scores: Sequence[int] = ()  # those scores
@@ -55,6 +55,17 @@ class Approach(dict[int, int]):
     def add(self, row: Row) -> None:
         """Takes the chain's row for the next of `nodes`."""
         self.rows.append(([*map(self.__getitem__, row[0])], row[1]))
+
+
+def product(matrix: Sequence[Sequence[tuple[int, float]]], vector: Sequence[float]) -> list[float]:
+    """Multiplies in plain Python. Each row of the matrix lists its columns with their values."""
+    result = []
+    for row in matrix:
+        total = 0.0
+        for column, value in row:  # quicker than `sum` over `map`
+            total += vector[column] * value
+        result.append(total)
+    return result
 
 
 def merged(row: Row) -> dict[int, float]:

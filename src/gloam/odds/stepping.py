@@ -3,12 +3,12 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, repeat
-from operator import itemgetter, mul
+from operator import mul
 
 from gloam.odds import limits
 from gloam.odds.chain import START, Chain
 from gloam.odds.report import QUANTILES, SLACK, Session, Spread
-from gloam.odds.rows import Copy, Reading, Walk
+from gloam.odds.rows import Copy, Reading, Walk, product
 
 NUMPY_PAYS = 2_500_000  # multiplications from which NumPy saves more than its import costs
 
@@ -94,18 +94,11 @@ def plain_readings(walk: Walk, steps: int) -> Iterator[Reading]:
                     sources[place].get(places[source], 0.0) + sources[node][source]
                 )
         sources[copy.arrived][copy.arrived] = chances[copy.arrived + 1] = 1.0
-    # `itemgetter` gives a tuple only for two or more. The start adds nothing, since no step ends there.
-    padding = walk.start, walk.start
-    inflows = [(itemgetter(*one, *padding), [*one.values()]) for one in sources]
-    totals = [itemgetter(*nodes, *padding) for nodes in walk.totals]
-    ranked = itemgetter(*walk.ranked, *padding)
+    inflows = [[*one.items()] for one in sources]
     for _ in range(steps):
-        chances = [sum(map(mul, pick(chances), weights)) for pick, weights in inflows]
-        in_order = ranked(chances)
+        chances = product(inflows, chances)
+        in_order = [chances[node] for node in walk.ranked]
         running = list(accumulate(in_order))
         quantiles = [walk.scores[bisect_left(running, q - SLACK)] for q in QUANTILES if walk.ranked]
-        yield (
-            [min(1.0, sum(total(chances))) for total in totals],
-            sum(map(mul, in_order, walk.scores)),
-            quantiles,
-        )
+        totals = [min(1.0, sum([chances[node] for node in nodes])) for nodes in walk.totals]
+        yield totals, sum(map(mul, in_order, walk.scores)), quantiles

@@ -163,7 +163,8 @@ def _without_dead_ends(rows: Sequence[Row]) -> dict[int, Ends]:
 
 def _median(rows: Sequence[Row]) -> int | None:
     walk = Walk(rows, FIRST, [[ARRIVED], [STRAYED]])
-    for session, ((there, lost), _, _) in enumerate(readings(walk, LONGEST_MEDIAN), 1):
-        if there + lost >= 0.5 - SLACK:
-            return session if there >= 0.5 - SLACK else None
+    for steps in (LONGEST_MEDIAN // 5, LONGEST_MEDIAN):  # the short walk usually does, without NumPy
+        for session, ((there, lost), _, _) in enumerate(readings(walk, steps), 1):
+            if there + lost >= 0.5 - SLACK:
+                return session if there >= 0.5 - SLACK else None
     return None
