@@ -22,7 +22,7 @@ _UNSTAMPED = """SELECT place, story.entry, CAST(body AS BLOB), who FROM story
 _STARTS = f"""{_COLUMNS} FROM tellings
     CROSS JOIN story ON story.entry = tellings.entry AND telling = tellings.id
     CROSS JOIN entries ON number = story.entry
-    WHERE session = ? AND status = 'live' AND json_extract(body, '$.command.verb') = 'start' LIMIT 1"""
+    WHERE session = ? AND status = 'live' AND body GLOB '{{"command":{{"verb":"start"*' LIMIT 1"""
 _ADD_ENTRY = "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)"
 _ADD_TELLING = "INSERT INTO tellings VALUES (NULL, ?, ?, ?, ?)"
 _ADD_TO_STORY = "INSERT INTO story VALUES (?, ?, ?, (SELECT max(id) FROM tellings WHERE entry = ?))"
