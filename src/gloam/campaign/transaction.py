@@ -94,6 +94,7 @@ class Transaction:
             telling = structs.replace(telling, made_with=self.first_entry)
         self.first_entry = self.first_entry or self.revision
         self.ledger.story.append(self.head, self.stamp(), telling, status)
-        self.ledger.cells.apply(telling.changes)
+        for change in telling.changes:
+            self.ledger.cells.write(change.key, bytes(change.after))
         if telling.shifts:
             self.ledger.story.apply(telling.shifts)

@@ -1,12 +1,10 @@
 """The present state, stored so that opening a campaign runs no rule."""
 
-from collections.abc import Iterable
-
 from msgspec import Struct, json
 
 from gloam.engine.words import fold
 from gloam.ledger.database import Part
-from gloam.ledger.records import NOTHING, Change, Key
+from gloam.ledger.records import NOTHING, Key
 
 _PUT_CHARACTER = """INSERT INTO characters VALUES (?, ?, ?, ?)
     ON CONFLICT (id) DO UPDATE SET name = excluded.name, folded = excluded.folded, value = excluded.value"""
@@ -56,7 +54,3 @@ class Cells(Part):
         else:
             name = json.decode(value, type=_Named).name
             self._db.queue({_PUT_CHARACTER: (key, name, fold(name), value.decode())})
-
-    def apply(self, changes: Iterable[Change]) -> None:
-        for change in changes:
-            self.write(change.key, bytes(change.after))

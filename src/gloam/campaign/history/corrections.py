@@ -8,7 +8,7 @@ from gloam.campaign.names import Resolver, summary_of
 from gloam.campaign.play import commands
 from gloam.campaign.play.chances import Chances, by_name, chance_lines
 from gloam.campaign.play.differences import compare
-from gloam.campaign.play.replay import Retelling, Rewrite, played, rerun
+from gloam.campaign.play.replay import Retelling, played, rerun
 from gloam.campaign.play.world import World
 from gloam.campaign.recording import Playable, other_dice, reply_to
 from gloam.campaign.replies import Correction, Problem, Reply
@@ -37,9 +37,9 @@ class Correcting:
         self.how: commands.How = self.asked.verb
         self.target = self._target(self.asked.entry)
         self.start = tx.before(self.target)
-        self.rewrite = None if self.how == "void" else self._rewrite(self.asked.put_in, self.asked.version)
         # An inserted command is an entry of its own, so that it can be corrected in its turn.
         self.number = tx.revision + (2 if self.how == "insert" else 1)
+        self.draft = None if self.how == "void" else self._draft(self.asked.put_in, self.asked.version)
         self.total = self.story.count_from(self.target.place)
 
     def _target(self, number: int) -> Entry:
@@ -61,7 +61,8 @@ class Correcting:
             )
         return entry
 
-    def _rewrite(self, put_in: Request | None, version: str) -> Rewrite:
+    def _draft(self, put_in: Request | None, version: str) -> Telling:
+        """The telling to put in, before it is played. An amendment has the old entry's dice."""
         action, old, request = put_in and put_in.command, self.target.telling, self.request
         if not isinstance(action, Playable) and (action or self.how != "amend"):
             raise Misuse("That is not something that happens in the story. Give a command such as `do`.")
@@ -75,17 +76,25 @@ class Correcting:
             check_unchanged(old, version, f"Entry {self.target.number}")
             command = commands.carried_over(command, replaced)
         secrecy = secrecy_of(tx, request, command, old if amending else None, edited=bool(version))
-        return Rewrite(
-            entry=self.target.number if amending else tx.revision + 1,
-            command=command,
-            secrecy=structs.asdict(secrecy),
+        return Telling(
+            command=commands.stored(command),
+            session=old.session,
             hidden=(*(old.hidden if amending else ()), *npcs_named(tx, command)),
-            faces=old.dice if amending else (),
+            dice=old.dice if amending else (),
             spare=old.spare if amending else (),
-            roll=request.roll or (),
-            roll_replaces=request.roll is not None and not request.ask,
-            own_dice=other_dice(tx, request, request.roll),
+            corrected_by=self.number,
+            **structs.asdict(secrecy),
         )
+
+    def _first(self, retelling: Retelling) -> Telling | None:
+        request, hand = self.request, Hand(self.request.roll or ())
+        if self.draft is None:
+            hand.check_used_up()
+            return None
+        number = self.target.number if self.how == "amend" else self.number - 1
+        own_dice = other_dice(self.tx, request, request.roll)
+        overrules = request.roll is not None and not request.ask
+        return retelling.first(number, self.draft, hand, *own_dice, overrules=overrules)
 
     def _retelling(self, otherwise: Dice | None) -> Retelling:
         later = self.asked.later_roll
@@ -95,19 +104,14 @@ class Correcting:
     def _entries(self) -> Iterator[tuple[Entry, commands.Played, bool]]:
         """Each entry from the target on, and whether it follows the correction."""
         for entry in self.story.entries(start=self.target.place):
-            yield (
-                entry,
-                played(entry.telling.command),
-                self.how == "insert" or entry.number != self.target.number,
-            )
+            follows = self.how == "insert" or entry.number != self.target.number
+            yield entry, played(entry.telling.command), follows
 
     def run(self) -> Reply:
         tx, request = self.tx, self.request
         unrolled = _Unrolled(lambda: retelling.number)
         retelling: Retelling = self._retelling(unrolled if request.dry_run else None)
-        if self.rewrite is None:
-            Hand(request.roll or ()).check_used_up()
-        first = retelling.first(self.rewrite, self.number) if self.rewrite else None
+        first = self._first(retelling)
         if first and request.show_to:
             check_shown_to(tx, first)
         baseline = World(self.start)  # shows what an upgrade alone would change
@@ -120,7 +124,7 @@ class Correcting:
         results, lines = compare(before, after, ids)
         upgrade = compare(before, baseline, ids)[1]
         command = commands.Correct(
-            self.how, self.target.number, self.rewrite.command if self.rewrite else None, self.asked.full
+            self.how, self.target.number, played(first.command) if first else None, self.asked.full
         )
         replayed = self.total - (self.how != "insert")
         telling = Telling(
@@ -179,8 +183,7 @@ class Correcting:
 
         def attempt(dice: Dice) -> World:
             retelling = self._retelling(dice)
-            if self.rewrite:
-                retelling.first(self.rewrite, self.number)
+            self._first(retelling)
             for entry, command, follows in self._entries():
                 if follows:
                     retelling.follow(entry, command)

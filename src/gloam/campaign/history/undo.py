@@ -44,14 +44,15 @@ def reverse(tx: Transaction, request: Request) -> Reply:
     if any(change.key == RULES for change in changes):
         ids = list(dict.fromkeys([*(member.id for member in after.party()), *ids]))
     results, lines = compare(before, after, ids)
-    what = f"{_numbers(subject)}: {summary}"
+    began = subject.telling.made_with
+    numbers = f"entries {began} to {subject.number}" if began else f"entry {subject.number}"
     tone: Tone = "gm" if tx.actor.is_gm else "event"
     telling = Telling(
         command=commands.stored((commands.Undo if undoing else commands.Redo)(subject.number)),
         session=after.clock.session,
         note=request.note or "",
         secret=request.secret,
-        lines=(Line(None, tone, f"{request.verb.capitalize()}es {what}"), *lines),
+        lines=(Line(None, tone, f"{request.verb.capitalize()}es {numbers}: {summary}"), *lines),
         results=tuple(results),
         changes=changes,
         shifts=shifts,
@@ -76,11 +77,6 @@ def _check_whose(tx: Transaction, request: Request, entry: Entry, summary: str) 
         did, aim = ("made the latest change", "take it back") if undoing else ("took this back", "restore it")
         way_out = WayOut(request.verb, option="anyone")
         raise Refusal("not-yours", Message(f"{who} {did}: {summary}. To {aim}, use ", way_out, "."))
-
-
-def _numbers(last: Entry) -> str:
-    first = last.telling.made_with
-    return f"entries {first} to {last.number}" if first else f"entry {last.number}"
 
 
 def _reversed(newest_first: Iterable[Entry]) -> tuple[tuple[Change, ...], tuple[Shift, ...]]:

@@ -6,8 +6,7 @@ It never compares wording, which any version may change.
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
-import msgspec
-from msgspec import json, structs
+from msgspec import json, structs, to_builtins
 
 from gloam.campaign.history.bookkeeping import (
     Bookkeeping,
@@ -41,7 +40,7 @@ def verify(tx: Transaction) -> Verdict:
             "differs",
             f"The file differs from its replay. {found} Nothing was changed, and play goes on from the "
             "stored results. If Gloam was not upgraded since, go back to a backup.",
-            differences=msgspec.to_builtins(problems),
+            differences=to_builtins(problems),
         )
     total = tx.ledger.story.count_from(0)
     line = f"The file is sound. Replaying its {counted(total, 'entry', 'entries')} gives the stored results."

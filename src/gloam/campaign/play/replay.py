@@ -1,9 +1,8 @@
 """Running stored entries again with their dice: as they were, or from a corrected point."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from msgspec import DecodeError, Raw, Struct, structs
+from msgspec import DecodeError, Raw, structs
 
 from gloam.campaign.play import commands
 from gloam.campaign.play.perform import perform, told
@@ -64,20 +63,6 @@ def _possible(kept: Kept) -> Source:
     return take
 
 
-class Rewrite(Struct, frozen=True):
-    """The command that a correction puts in, with the faces of the one that it replaces."""
-
-    entry: int
-    command: commands.Played
-    secrecy: dict[str, Any]  # fields of its telling
-    hidden: tuple[int, ...]
-    faces: tuple[Face, ...]
-    spare: tuple[Face, ...]
-    roll: tuple[str, ...]
-    roll_replaces: bool  # the faces given stand in for the old ones, and do not follow them
-    own_dice: Sequence[Source]
-
-
 class Retelling:
     """Plays the story again from `start`. A missing die comes from `otherwise`, or is asked for."""
 
@@ -108,28 +93,27 @@ class Retelling:
 
         return take
 
-    def _set_aside(self, kept: Kept, already: tuple[Face, ...]) -> tuple[Face, ...]:
-        if spare := tuple(kept.unused()):
-            self.set_aside += [face for face in spare if face not in already]
-        return spare
+    def _retold(self, old: Telling, play: Play, command: commands.Played, kept: Kept) -> Telling:
+        """The telling with the outcome of a new play. Faces that it no longer needs are set aside."""
+        new = told(play, command, old.hidden, spare=tuple(kept.unused()))
+        self.set_aside += [face for face in new.spare if face not in old.spare]
+        return structs.replace(old, **{name: getattr(new, name) for name in _OUTCOME}, imported=())
 
-    def first(self, rewrite: Rewrite, by: int) -> Telling:
-        kept, hand = Kept((*rewrite.faces, *rewrite.spare)), Hand(rewrite.roll)
-        new = self._noting(hand, *rewrite.own_dice)
-        dice = Faces(*([] if rewrite.roll_replaces else [kept]), new, otherwise=self._otherwise)
-        play = Play(self.world, dice, rewrite.entry)
+    def first(self, number: int, draft: Telling, hand: Hand, *own_dice: Source, overrules: bool) -> Telling:
+        """Plays the command that a correction puts in. With `overrules`, no face of `draft` is used."""
+        command, kept = played(draft.command), _kept_faces(draft, opening_stands=False)
+        dice = Faces(*([] if overrules else [kept]), self._noting(hand, *own_dice), otherwise=self._otherwise)
+        play = Play(self.world, dice, number)
         try:
-            perform(play, rewrite.command, secret=rewrite.secrecy["secret"])
+            perform(play, command, secret=draft.secret)
         except NeedsRoll as wanted:
-            wanted.remaining = len(rewrite.faces) - len(dice.record) if rewrite.roll_replaces else 0
+            wanted.remaining = len(draft.dice) - len(dice.record) if overrules else 0
             raise
         hand.check_used_up()
-        if rewrite.roll_replaces:
-            # A face that the GM has overruled was a mistake, and must never come back.
-            for face in dice.record:
-                kept(face.who, Die(face.why, face.sides))
-        spare = self._set_aside(kept, rewrite.spare)
-        return told(play, rewrite.command, rewrite.hidden, spare=spare, corrected_by=by, **rewrite.secrecy)
+        # A face that the GM has overruled was a mistake, and must never come back.
+        for face in dice.record if overrules else ():
+            kept(face.who, Die(face.why, face.sides))
+        return self._retold(draft, play, command, kept)
 
     def follow(self, entry: Entry, command: commands.Played, *, later: bool = True) -> Telling | None:
         """The entry as it now comes out, or None if the rules now refuse it."""
@@ -151,5 +135,4 @@ class Retelling:
             del self.fresh[noted:]
             self.refused.append((entry.number, self.world.rules.labelled(refusal.text)))
             return None
-        new = told(play, command, old.hidden, spare=self._set_aside(kept, old.spare))
-        return structs.replace(old, **{name: getattr(new, name) for name in _OUTCOME}, imported=())
+        return self._retold(old, play, command, kept)
