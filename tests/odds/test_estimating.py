@@ -11,6 +11,7 @@ from gloam.odds import futures, limits
 from gloam.odds.chain import Chain
 from gloam.odds.forecast import ForecastRequest
 from gloam.odds.habits import read_habits
+from gloam.odds.layers import explore
 from gloam.odds.subject import subject_of
 from gloam.odds.tuning import TuningRequest
 from gloam.odds.wishes import parse_vary, parse_wish
@@ -41,13 +42,13 @@ def test_a_track_of_six_counters_is_estimated_and_the_fields_are_named(gloam):
 def test_it_finds_out_after_little_work():
     chain = Chain(subject_of(read_habits(SIX), WORKLOADS).plan())
     with pytest.raises(limits.TooManyStates):
-        chain.explore(40)
+        explore(chain, 40)
     assert chain.effort.spent < limits.QUICK_WORK
 
 
 def test_a_chain_that_is_nearly_whole_is_counted():
     chain = Chain(subject_of(read_habits(WORKLOADS / "sanity-horrors.toml"), WORKLOADS).plan())
-    chain.explore(40)
+    explore(chain, 40)
     assert chain.effort.spent > limits.QUICK_WORK and None not in chain.rows
 
 

@@ -6,6 +6,7 @@ from gloam import Refusal
 from gloam.odds import limits
 from gloam.odds.chain import Chain
 from gloam.odds.forecast import ForecastRequest
+from gloam.odds.layers import explore
 from gloam.odds.wording import figure, percent
 from gloam.rules.house import parse_house_rules
 from tests.odds.cases import CASES
@@ -94,7 +95,7 @@ def test_a_bad_question_is_refused(rules, question, code, cause):
 def test_too_many_states_are_refused_after_little_work(lower_limits, rules, character, given):
     chain = Chain(planned(rules, character, given))
     with pytest.raises(Refusal) as caught:
-        chain.explore(500)
+        explore(chain, 500)
     assert (caught.value.code, caught.value.details) == ("limit", {"simulate": True})
     assert "leave out --exact" in caught.value.message
     assert chain.effort.spent < 2 * limits.QUICK_WORK
@@ -103,7 +104,7 @@ def test_too_many_states_are_refused_after_little_work(lower_limits, rules, char
 def test_a_bounded_score_is_not_taken_for_an_endless_one():
     given = habits("lie | theft | murder | assault | cruelty |", "lie | torture | coercion |")
     chain = Chain(planned("ffg closing=roll-conflict+morality//30", "", given))
-    chain.explore(limits.SESSIONS)
+    explore(chain, limits.SESSIONS)
     assert chain.effort.spent > limits.QUICK_WORK
     assert len(chain.rows) == 1 + 71 + 100
 

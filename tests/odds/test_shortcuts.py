@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gloam.odds.chain import Chain
+from gloam.odds.layers import explore
 from gloam.odds.stepping import forecast
 from tests.effort import effort
 from tests.odds.cases import BY_HAND, CASES
@@ -129,8 +130,8 @@ def test_leaving_out_unread_fields_changes_nothing_across_a_question(rules, char
 def test_only_the_balance_of_marks_is_kept_unless_a_move_spends_them():
     steps = "award light=1 | award light=2 |", "award dark=1 | award dark=2 |"
     balance, both = chain("marks", "", habits(*steps)), chain("marks", "", habits(*steps, "light-karma |"))
-    balance.explore(10)
-    both.explore(10)
+    explore(balance, 10)
+    explore(both, 10)
     assert set(balance.scores[1:]) == set(range(-20, 21)) and len(balance.scores) < 50
     assert len(both.scores) > 20 * 20
 

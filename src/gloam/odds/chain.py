@@ -1,9 +1,8 @@
 """A character's future as a Markov chain, with a node for each state between game sessions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from math import log
 from typing import Any, TypeVar
 
 from gloam.engine.outlook import Drift
@@ -16,11 +15,6 @@ from gloam.odds.session_plan import SessionPlan
 V = TypeVar("V")
 
 START = 0
-FEW_NODES = 1_000  # too few to tell a bounded score from an endless one
-
-FIRST_LOOK = limits.QUICK_WORK // 8
-FEW_ROWS = 4  # of a layer, from which the work on all the missing rows is guessed
-HOPELESS = 8  # times the limit on work: early rows cost the most, so that guess can be far too high
 FIELDS_NAMED = 6
 LONG_ROW = 100  # from this length, the repeats in a row are worth merging
 
@@ -91,33 +85,6 @@ class Chain:
             else:
                 self._drifting = Outcomes(plan.under(type(rules)(self._drift.settings)), self.effort)
 
-    def explore(self, sessions: int, progress: limits.Progress = limits.unwatched) -> None:
-        """Finds every node within so many game sessions, or refuses as soon as they look too many."""
-        growth, done = [(1, 1)], 0
-        while len(growth) <= sessions and (layer := range(done, len(self.rows))):
-            self.rows_of(layer, growth, sessions, progress)
-            done = layer.stop
-
-    def rows_of(
-        self, layer: Sequence[int], growth: list[tuple[int, int]], sessions: int, progress: limits.Progress
-    ) -> list[Row]:
-        """The rows of the nodes that are one more game session away.
-
-        `growth` has the count of nodes and the work spent, at the start and after each layer. It grows.
-        """
-        effort, found = self.effort, []
-        for node in layer:
-            found.append(self.row(node))
-            if effort.spent > limits.QUICK_WORK:
-                self._check_growth(growth, len(found) / len(layer), sessions)
-                progress(len(growth) - 1, sessions)
-            elif effort.spent > FIRST_LOOK and len(found) == FEW_ROWS and len(growth) < sessions:
-                ahead = (effort.spent - growth[-1][1]) // FEW_ROWS * self.rows.count(None)
-                if ahead > HOPELESS * limits.WORK:
-                    raise limits.TooManyStates
-        growth.append((len(self.rows), effort.spent))
-        return found
-
     @contextmanager
     def naming_fields(self) -> Iterator[None]:
         """Makes a refusal for size name the fields that took the most values."""
@@ -132,26 +99,6 @@ class Chain:
             widest = [name for name, count in values.most_common(FIELDS_NAMED) if count > 2]
             called = [self.plan.rules.labels.get(name) or label(name) for name in widest]
             raise limits.TooManyStates(called, refusal.way_out) from None
-
-    def _check_growth(self, growth: list[tuple[int, int]], part: float, sessions: int) -> None:
-        """Fits a power law to the growth so far, and refuses if that will pass a limit."""
-        depth, earlier = len(growth), max(1, len(growth) // 2)
-        nodes = len(self.rows)
-        # A few nodes may be all that there are, so their rows are worth a little more work.
-        few = nodes < FEW_NODES and self.effort.spent * nodes < 2 * limits.QUICK_WORK * (
-            nodes - self.rows.count(None)
-        )
-        if depth == 1 or part < 0.02 or few:
-            return
-        if (len(self.rows) - growth[-1][0]) / part < (growth[-1][0] - growth[-2][0]) * 0.8 and part > 0.5:
-            return  # the score is running out of room
-        now = len(self.rows), self.effort.spent
-        most_of = limits.STATES, limits.WORK
-        for so_far, before, half, most in zip(now, growth[-1], growth[earlier], most_of, strict=True):
-            whole = before + (so_far - before) / part
-            power = log(whole / max(1, half)) / log(depth / earlier)
-            if log(whole) + power * log(sessions / depth) > log(most):
-                raise limits.TooManyStates
 
     def row(self, node: int) -> Row:
         row = self.rows[node]

@@ -5,6 +5,7 @@ from typing import Any
 
 from gloam.odds import limits
 from gloam.odds.chain import Chain
+from gloam.odds.layers import Layers
 from gloam.odds.rows import ARRIVED, FIRST, Approach, Row, merged, product
 from gloam.odds.wishes import Wish
 
@@ -31,11 +32,11 @@ def chances_within(chain: Chain, states: Sequence[Any], wish: Wish, *, plain: bo
 def _rows_within(chain: Chain, starts: list[int], wish: Wish) -> list[Row]:
     """The rows of the nodes that can be passed in time, on the way to the stage."""
     goal, done = (chain.visitors if wish.midway else chain.members)[wish.stage], 0
-    growth = [(len(chain.rows), chain.effort.spent + 1)]
-    approach = Approach(starts, goal, lambda node: len(growth) <= wish.within)
+    layers = Layers(chain, wish.within)
+    approach = Approach(starts, goal, lambda node: layers.left > 0)
     while layer := approach.nodes[done:]:
         done += len(layer)
-        for row in chain.rows_of(layer, growth, wish.within, limits.unwatched):
+        for row in layers.rows_of(layer):
             approach.add(row)
     return approach.rows
 

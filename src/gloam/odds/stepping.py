@@ -7,6 +7,7 @@ from operator import mul
 
 from gloam.odds import limits
 from gloam.odds.chain import START, Chain
+from gloam.odds.layers import explore
 from gloam.odds.report import QUANTILES, SLACK, Session, Spread
 from gloam.odds.rows import Copy, Reading, Walk, product
 
@@ -14,7 +15,7 @@ NUMPY_PAYS = 2_500_000  # multiplications from which NumPy saves more than its i
 
 
 def forecast(chain: Chain, sessions: int, progress: limits.Progress = limits.unwatched) -> list[Session]:
-    chain.explore(sessions, lambda done, total: progress(done, 2 * total))
+    explore(chain, sessions, lambda done, total: progress(done, 2 * total))
     rules, members, visitors = chain.plan.rules, chain.members, chain.visitors
     names = [stage.name for stage in rules.stages if members[stage.name]]
     passed = [
