@@ -1,9 +1,10 @@
 """The public Python API."""
 
+import pickle
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from gloam.campaign.replies import Answer, Log, Moves, Reply, Standing
 from gloam.campaign.script import read_script
@@ -14,6 +15,15 @@ from gloam.campaign.verbs.parsing import parse
 from gloam.engine.refusal import Misuse, Refusal
 
 __all__ = ["Answer", "Campaign", "Log", "Moves", "Refusal", "Reply", "Standing"]
+
+A = TypeVar("A", bound=Answer)
+
+
+def _unshared(answer: A) -> A:
+    """The service caches cards, moves and questions, so a program gets copies, which it may change."""
+    if isinstance(answer, Standing | Moves) or (isinstance(answer, Reply) and answer.waiting):
+        answer = pickle.loads(pickle.dumps(answer))  # several times faster than `deepcopy`
+    return answer
 
 
 class Campaign:
@@ -55,7 +65,7 @@ class Campaign:
 
         Long work calls `progress` with how much is done and how much there is.
         """
-        return self._service.execute(parse(command), progress=progress)
+        return _unshared(self._service.execute(parse(command), progress=progress))
 
     def change(self, command: str | Sequence[str]) -> Reply:
         """Like `execute`, but for a command that changes something, so that its reply's type is known."""
@@ -64,20 +74,20 @@ class Campaign:
             raise Misuse(f"`{request.verb}` changes nothing. Give it to `execute`.")
         reply = self._service.execute(request)
         assert isinstance(reply, Reply)
-        return reply
+        return _unshared(reply)
 
     def run(self, script: str) -> list[Answer]:
         """Runs a script with one command on each line, whole or not at all."""
         answers: list[Answer] = []
         if stopped := self._service.run(read_script(script.split("\n")), answers.append):
             raise stopped.refusal
-        return answers
+        return [*map(_unshared, answers)]
 
     def show(self, name: str | None = None) -> Standing:
-        return self._service.ask(Show(name))
+        return _unshared(self._service.ask(Show(name)))
 
     def moves(self, name: str | None = None) -> Moves:
-        return self._service.ask(ListMoves(name))
+        return _unshared(self._service.ask(ListMoves(name)))
 
     def log(self, name: str | None = None, *, session: int | None = None, last: int | None = None) -> Log:
         return self._service.ask(ReadLog(name, session=session, last=last))
