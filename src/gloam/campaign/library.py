@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Self, TypeVar
 
-from gloam.campaign.replies import Answer, Log, Moves, Reply, Standing
+from gloam.campaign.replies import Answer, Log, Moves, Reply, RulesInForce, Standing
 from gloam.campaign.script import read_script
 from gloam.campaign.service import CampaignService
 from gloam.campaign.transaction import Progress
@@ -20,8 +20,8 @@ A = TypeVar("A", bound=Answer)
 
 
 def _unshared(answer: A) -> A:
-    """The service caches cards, moves and questions, so a program gets copies, which it may change."""
-    if isinstance(answer, Standing | Moves) or (isinstance(answer, Reply) and answer.waiting):
+    """The service caches rules, cards and questions, so a program gets copies, which it may change."""
+    if isinstance(answer, Standing | Moves | RulesInForce) or (isinstance(answer, Reply) and answer.waiting):
         answer = pickle.loads(pickle.dumps(answer))  # several times faster than `deepcopy`
     return answer
 
