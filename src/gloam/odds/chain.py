@@ -63,7 +63,7 @@ class Chain:
         self.members: dict[str | None, set[int]] = defaultdict(set)  # the nodes of each stage, but START
         self.visitors: dict[str | None, set[int]] = defaultdict(set)  # those, and twins that passed through
         self.effort = Effort()
-        self._states: list[Any] = [plan.me]  # or their group, where the score tells the rest
+        self._states: list[Any] = [plan.me]  # or a group, within a stretch; or a twin's usual node
         self._nodes: dict[Any, int] = {}
         shortcuts &= plan.follows_score
         self._played = played = Outcomes(plan.lean() if shortcuts else plan, self.effort)
@@ -71,7 +71,6 @@ class Chain:
         self._played_bits = _Lazy(lambda number: self._bits[rules.stage(played.states[number])])
         self._played_nodes = _Lazy(lambda one: self._passing(self.node_of(played.states[one & NUMBER]), one))
         self._twins: dict[tuple[int, int], int] = {}  # by the usual node, and the bits of the stages passed
-        self._originals: dict[int, int] = {}  # the usual node of each twin
         self._condense = outlook.condenser(plan.uses) if shortcuts else None
         self._drift = outlook.drift(plan.uses, plan.assume) if shortcuts else None
         self._groups: dict[Any, _ScoreGroup] = {}
@@ -112,9 +111,9 @@ class Chain:
         return row
 
     def _find_row(self, node: int) -> Row:
-        if node in self._originals:
-            return self.row(self._originals[node])
         state, drift = self._states[node], self._drift
+        if type(state) is int:
+            return self.row(state)
         if drift is None or (node == START and self.plan.under_way):
             return self._played_row(node)
         if drift.stand_ins is None or self.plan.habits.each:
@@ -178,8 +177,7 @@ class Chain:
         if outcome <= NUMBER or not (passed := outcome & ~NUMBER & ~self._bits[self.stages[node]]):
             return node
         if (node, passed) not in self._twins:
-            twin = self._twins[node, passed] = self._add(None, self.stages[node], self.scores[node])
-            self._originals[twin] = node
+            twin = self._twins[node, passed] = self._add(node, self.stages[node], self.scores[node])
             for stage, bit in self._bits.items():
                 if passed & bit:
                     self.visitors[stage].add(twin)

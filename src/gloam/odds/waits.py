@@ -118,7 +118,7 @@ def _solve(given: Sequence[Row], effort: Effort, most: int) -> Ends:
     for node in reversed(list(rows)[1:]):
         row = rows.pop(node)
         row.pop(node, None)
-        leaving = sum(chance for target, chance in row.items() if target != TIME)
+        leaving = sum([chance for target, chance in row.items() if target != TIME])
         onward = done[node] = (
             [(target, chance / leaving) for target, chance in row.items()] if leaving else [(SHUT_OUT, 1.0)]
         )
@@ -129,7 +129,7 @@ def _solve(given: Sequence[Row], effort: Effort, most: int) -> Ends:
         for target, _ in onward:
             for source in before - sources[target]:
                 rows[source][target] = 0.0
-            sources[target] |= before
+                sources[target].add(source)
         for source in before:
             into = rows[source]
             share = into.pop(node)
