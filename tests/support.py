@@ -34,12 +34,12 @@ def run_gloam(folder, *words, input=None, env=None, **options):
 
 
 def warned(request):
-    """As a page sends it."""
+    """Makes the request stop for its risks, as one from a page does."""
     return msgspec.structs.replace(request, confirm="risks")
 
 
 def as_json(answer):
-    return json.loads(msgspec.json.encode(answer, enc_hook=str))
+    return msgspec.json.decode(msgspec.json.encode(answer, enc_hook=str))
 
 
 def forecast(service, name, actor=HOST, habits=None, progress=unwatched, **options):
@@ -65,9 +65,7 @@ class Game:
         self.path = service.path
 
     def __call__(self, command, actor=None):
-        return as_json(
-            self.service.execute(parse(command), actor) if actor else self.campaign.execute(command)
-        )
+        return as_json(self.service.execute(parse(command), actor or HOST))
 
     def __getitem__(self, name):
         return self("show")["table"] if name == "table" else self(["show", name])["characters"][name]
