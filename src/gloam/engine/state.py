@@ -6,7 +6,7 @@ A field declared with a kind can be typed in and is shown. One without is the ru
 from itertools import pairwise
 from typing import Annotated, TypeVar
 
-from msgspec import Struct, structs
+from msgspec import Struct, json, structs
 
 from gloam.engine.kinds import Choice, Flag, Text, Texts
 from gloam.engine.params import struct_params
@@ -40,6 +40,10 @@ def player_name(me: Character) -> str:
 
 class Table(Struct, frozen=True, kw_only=True):
     """What the whole table shares."""
+
+    def __hash__(self) -> int:
+        """Cards and chances are cached by the table, and another package's may hold a list or a dict."""
+        return hash(json.encode(self))
 
 
 class Settings(Struct, frozen=True, kw_only=True):
