@@ -1,3 +1,6 @@
+import gc
+import tracemalloc
+
 import pytest
 
 from tests.exchange.samples import bring, ods, refused, values, xlsx
@@ -208,3 +211,21 @@ def test_a_bonus_keeps_its_sign(new):
     game = new("d20")
     game("add Kira")
     assert values(game, "name,will\nKira,+3", update=True) == {"Kira": {"will": 3}}
+
+
+def test_the_cells_of_earlier_files_are_not_kept_in_memory(new):
+    def held_after(numbers):
+        for number in numbers:
+            cells = "".join(f"Kira {row},{number} {row}{'x' * 100_000}\n" for row in range(5))
+            refused(game, "name,morality\n" + cells)
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    game = new()
+    held_after([0])
+    tracemalloc.start()
+    try:
+        first, last = held_after([1]), held_after([2, 3])
+    finally:
+        tracemalloc.stop()
+    assert last - first < 200_000

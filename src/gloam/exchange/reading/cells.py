@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from gloam.engine import limits
 from gloam.engine.kinds import Choice, Counts, Flag, Kind, Number, Texts
+from gloam.exchange.reading.cell_cache import cell_cache
 
 # Also after a semicolon, where a spreadsheet set to that separator would begin a new cell.
 _FORMULA = r"(?=[\s'\"]*+[-=+@\uff0d\uff1d\uff0b\uff20])"
@@ -50,7 +50,7 @@ def _choice(options: tuple[str, ...], text: str) -> str:
     return "other" if "other" in options and not fitting and not text.lstrip("+-").isdecimal() else text
 
 
-@lru_cache(maxsize=4096)
+@cell_cache
 def number_of(text: str, *, decimal_comma: bool) -> str:
     """Rewrites a number as plain digits. `1.500`, and `1,500` where commas mark decimals, stay as is."""
     number = unicodedata.normalize("NFKC", text[:30]).replace("−", "-").removesuffix("%").rstrip()

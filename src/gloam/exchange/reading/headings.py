@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
 
 from gloam.engine.kinds import Counts
 from gloam.engine.params import Params
+from gloam.exchange.reading.cell_cache import cell_cache
 from gloam.exchange.reading.tables import Column, letter, squeezed
 
 NAME, STAGE = "name", "stage"
@@ -64,7 +64,7 @@ def _singular(heading: str) -> str:
     return re.sub(r"(?<=ss)es$|(?<=[^s])s$", "", squeezed(heading))
 
 
-@lru_cache(maxsize=4096)
+@cell_cache
 def core_of(heading: str) -> str:
     """Reduces `Current Morality (0-100)` to `morality`, and `Wisdom (mod)`, another number, to nothing."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", heading[:200]).casefold()

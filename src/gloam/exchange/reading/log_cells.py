@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
 from difflib import get_close_matches
-from functools import lru_cache
 from typing import NamedTuple
 
 from gloam.campaign.imports.rows import question
@@ -16,6 +15,7 @@ from gloam.engine.refusal import Refusal, quoted
 from gloam.engine.ruleset import AnyRules
 from gloam.engine.words import fold, pick
 from gloam.exchange.reading import secrets
+from gloam.exchange.reading.cell_cache import cell_cache
 from gloam.exchange.reading.cells import number_of
 from gloam.exchange.reading.contents import bad_file
 from gloam.exchange.reading.tables import squeezed
@@ -44,7 +44,7 @@ def _is_day(text: str) -> bool:
     return False
 
 
-@lru_cache(maxsize=4096)
+@cell_cache
 def session_of(text: str, *, titles: bool = True) -> Session | None:
     """Reads `3`, `Session 3: The docks`, a date, or with `titles` any other words."""
     text = secrets.unmarked(text)
@@ -86,7 +86,7 @@ class Days:
         return days[self.orders[0]]
 
 
-@lru_cache(maxsize=4096)
+@cell_cache
 def whole_number(text: str, what: str, *, decimal_comma: bool) -> int:
     """`55 (+5)`, `50 → 55` and `50+5` are 55."""
     terms = re.split(r"(?<=\d) ?\+ ?(?=\d)", _ASIDE.sub("", re.split("→|->", text)[-1].strip()))

@@ -4,6 +4,7 @@ import re
 
 from gloam.engine.refusal import Message, WayOut
 from gloam.engine.ruleset import AnyRules
+from gloam.exchange.reading.cell_cache import clear_cell_caches
 from gloam.exchange.reading.contents import Contents, Upload, bad_file, check_size
 from gloam.exchange.reading.headings import Headings
 from gloam.exchange.reading.spreadsheets import read_sheet
@@ -22,6 +23,7 @@ _OTHER_FILES = {
 def load(upload: Upload, encoding: str | None) -> Sheets:
     """A workbook's sheets, or the text of any other file."""
     check_size(upload)
+    clear_cell_caches()
     if upload.data.startswith((b"PK\3\4", b"PK\5\6")):
         from gloam.exchange.reading.workbook import worksheets_of
 

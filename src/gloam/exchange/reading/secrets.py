@@ -1,8 +1,8 @@
 """The ways in which a sheet says that a column or a row is for the GM alone. What is in doubt is secret."""
 
 import re
-from functools import lru_cache
 
+from gloam.exchange.reading.cell_cache import cell_cache
 from gloam.exchange.reading.tables import Column
 
 YES = ("yes", "y", "x", "true", "1", "1.0", "✓", "✔", "✅", "☑")
@@ -40,7 +40,7 @@ def is_marked(cell: str) -> bool:
     return bool(_HINT.search(cell.casefold()) and _MARK.search(cell))
 
 
-@lru_cache(maxsize=4096)
+@cell_cache
 def unmarked(cell: str) -> str:
     return _MARK.sub(" ", cell).strip(" :-–—") if is_marked(cell) else cell
 
@@ -58,7 +58,7 @@ def hides_row(column: Column, cell: str) -> bool:
     return cell.casefold() not in NO and bool(ticked or GM_WORDS.fullmatch(cell) or is_marked(cell))
 
 
-@lru_cache(maxsize=4096)
+@cell_cache
 def _is_hidden_column(column: Column) -> bool:
     """Whether any value in it is a secret, as under `Hidden Conflict`. A `GM roll` is no secret."""
     words = GM_WORDS if column.field == "deed" else _HIDDEN_WORDS

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from itertools import islice
 
 from gloam.campaign.imports.party import CharacterData
@@ -12,6 +11,7 @@ from gloam.engine.params import Params
 from gloam.engine.refusal import Refusal, TooMuch, WayOut, quoted
 from gloam.engine.ruleset import AnyRules
 from gloam.engine.words import listing
+from gloam.exchange.reading.cell_cache import cell_cache
 from gloam.exchange.reading.cells import number_of, plain_text, value_of
 from gloam.exchange.reading.contents import TRACKS, Contents, bad_file, game_of
 from gloam.exchange.reading.headings import NAME, STAGE, Headings, core_of
@@ -117,7 +117,7 @@ def read_sheet(table: Table | None, rules: AnyRules, playing: str) -> Contents:
     return contents
 
 
-@lru_cache(maxsize=256)  # rows that fill the same columns share one
+@cell_cache  # rows that fill the same columns share one
 def _by_path(*columns: Column) -> Mapping[str, str]:
     return {column.path: str(column) for column in columns}
 

@@ -5,13 +5,13 @@ import io
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
 from itertools import islice
 
 from msgspec import Struct, structs
 
 from gloam.engine import limits
 from gloam.engine.refusal import TooMuch
+from gloam.exchange.reading.cell_cache import cell_cache
 from gloam.exchange.reading.contents import bad_file
 
 HEADER_WITHIN = 100  # rows
@@ -81,7 +81,7 @@ class Table(Struct, frozen=True):
             yield number, {column: cell for column, cell in pairs if cell not in _BLANKS}
 
 
-@lru_cache(maxsize=4096)
+@cell_cache
 def squeezed(heading: str) -> str:
     """Keeps only the letters and digits, in lower case, for comparing headings."""
     return re.sub(r"[\W_]", "", heading[:200].casefold())
