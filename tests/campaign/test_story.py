@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from gloam.campaign.actor import AUDIENCE, Actor
 from gloam.campaign.service import CampaignService
 from gloam.campaign.verbs.look import ReadLog, ReadStory
-from gloam.campaign.view.standing import ReadPath
+from gloam.campaign.view.arcs import ReadArcs
 from tests.support import new_game
 
 KIRA, DAX = (Actor("player", "a player", frozenset({number})) for number in (1, 2))
@@ -232,7 +232,7 @@ def test_a_search_folds_letters_beyond_ascii(new, note, typed):
 
 
 def test_a_snapshot_finds_the_same_entries_again_and_an_open_file_finds_new_ones(game):
-    queries = ReadStory("Dax"), ReadPath("Dax"), ReadLog("Dax"), ReadLog("Dax", True), ReadStory("Kira")
+    queries = ReadStory("Dax"), ReadArcs("Dax"), ReadLog("Dax"), ReadLog("Dax", True), ReadStory("Kira")
     before = game.service.ask(queries[0])
     game.play("do Dax theft \n undo \n do Dax lie")
     now = [game.service.ask(query) for query in queries]

@@ -5,7 +5,7 @@ import pytest
 from gloam.campaign.actor import Actor
 from gloam.campaign.request import Request
 from gloam.campaign.verbs.look import ChangeRules
-from gloam.campaign.view.standing import ReadPath
+from gloam.campaign.view.arcs import ReadArcs
 from gloam.campaign.view.table import ReadTable
 from gloam.engine.refusal import Refusal
 from gloam.engine.words import in_plain_words
@@ -160,7 +160,7 @@ def test_a_players_chart_ends_where_their_card_stands_and_does_not_count_the_sec
     game.play(
         "add Jace\nstart\ndo Jace minor-evil\ndo Jace minor-evil --secret\ndo Jace evil amount=4 --secret"
     )
-    steps = game.service.ask(ReadPath("Jace"), FIRST).steps
+    steps = game.service.ask(ReadArcs("Jace"), FIRST)[0].path.steps
     assert steps == [(0, 0, "clear"), (1, 1, "tempted"), (1, 6, "tainted")]
     assert card(game, "Jace", FIRST)["meter"]["value"] == 6
 

@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 from typing import Any
 
 from msgspec import json
 
-from gloam.ledger.database import Database, Part
+from gloam.ledger.database import Part
 from gloam.ledger.records import Entry, Head, Shift, Stamp, Status, Telling
 from gloam.ledger.schema import MAY_TURN_MONTH
 
 _PAGE = 200
-_MOST_KEPT = 1_500  # entries about a character, since finding them again would read the whole file
 _MONTH = r'"month":(\d+)'
 _COLUMNS = "SELECT place, number, at, author, link, status, telling, CAST(body AS BLOB)"
 _SELECT = f"""{_COLUMNS} FROM story
@@ -43,10 +41,6 @@ def _telling_row(number: int, telling: Telling) -> tuple[int, int, str, str]:
 
 
 class Story(Part):
-    def __init__(self, db: Database) -> None:
-        super().__init__(db)
-        self._about: dict[int, list[tuple[int, int, Telling]]] = {}  # only a snapshot keeps any
-
     def head(self, after: int | None = None) -> Head:
         """The head now, or as it was after an earlier entry."""
         where, values = ("", ()) if after is None else ("WHERE number <= ?", (after,))
@@ -93,25 +87,10 @@ class Story(Part):
 
     def about(self, character: int) -> Iterator[tuple[int, int, Telling]]:
         """The place, number and telling of each live entry of a character. Read it to its end."""
-        if character in self._about:
-            yield from self._about[character]
-            return
         query = f"{_UNSTAMPED} WHERE status = 'live' AND instr(who, ?) ORDER BY place"
-        decode, kept = json.Decoder(Telling).decode, list[tuple[int, int, Telling]]()
-        room = _MOST_KEPT if self._db.execute("PRAGMA query_only").fetchone()[0] else 0
+        decode = json.Decoder(Telling).decode
         for place, number, body, _ in self._db.execute(query, (f",{character},",)):
-            yield (found := (place, number, decode(body)))
-            if len(kept) < room:
-                kept.append(found)
-        if len(kept) < room:
-            self._about[character] = kept
-
-    def latest_about(self, character: int, most: int) -> list[tuple[int, int, Telling]]:
-        """The end of what `about` gives."""
-        if character in self._about:
-            return self._about[character][-most:]
-        latest = islice(self.entries(backwards=True, character=character), most)
-        return [(one.place, one.number, one.telling) for one in latest][::-1]
+            yield place, number, decode(body)
 
     def start_of(self, session: int) -> Entry | None:
         row = self._db.execute(_STARTS, (session,)).fetchone()

@@ -7,7 +7,7 @@ from typing import get_args
 
 from msgspec import Struct
 
-from gloam.campaign.view.standing import Path
+from gloam.campaign.view.arcs import Path
 from gloam.engine.display import Band, Meter, Shade, Stage, merged
 
 MOST_TICKS = 10

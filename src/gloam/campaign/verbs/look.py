@@ -19,7 +19,7 @@ from gloam.campaign.view.declarations import moves
 from gloam.campaign.view.inputs import describe_all, describe_fields, describe_settings
 from gloam.campaign.view.log import LogQuery
 from gloam.campaign.view.standing import standing
-from gloam.campaign.view.story import story_of
+from gloam.campaign.view.story import stories_of
 from gloam.engine.lines import read_settings
 from gloam.engine.params import Params
 from gloam.engine.refusal import Misuse
@@ -78,7 +78,7 @@ class ReadStory(Query[Story], frozen=True):
     name: str
 
     def run(self, tx: Transaction) -> Story:
-        return story_of(tx, find_member(tx.visibility, self.name))
+        return stories_of([tx], find_member(tx.visibility, self.name))[0]
 
 
 class ListRules(Query[RulesInForce], frozen=True):

@@ -1,10 +1,9 @@
-"""Where the campaign and its characters stand, and how a character's score got there."""
+"""Where the campaign and its characters stand."""
 
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from msgspec import DecodeError, Struct, structs
+from msgspec import Struct, structs
 
 from gloam.campaign.actor import AUDIENCE, player_of
 from gloam.campaign.names import find_member
@@ -14,14 +13,11 @@ from gloam.campaign.replies import Card, ChartRow, PartyChart, Pending, Prompt, 
 from gloam.campaign.request import Query, T
 from gloam.campaign.transaction import Transaction
 from gloam.campaign.view.proposals import proposed
-from gloam.campaign.view.timeline import Timeline
 from gloam.campaign.view.waiting import waiting_for
 from gloam.campaign.visibility import CharacterView
 from gloam.engine.clocks import Clock
-from gloam.engine.display import Meter
 from gloam.engine.kinds import spelled
 from gloam.engine.questions import Question
-from gloam.engine.refusal import Refusal
 from gloam.engine.ruleset import AnyRules
 from gloam.engine.state import groups_of, player_name
 
@@ -159,54 +155,6 @@ def card_of(view: CharacterView) -> Card:
         distances=rules.distances(me),
         reminders=rules.reminders(me) if view.is_gm else [],
     )
-
-
-MOST_ENTRIES = 1_500  # that a chart of one character's score reads, from the latest back
-
-
-class Path(Struct, frozen=True):
-    meter: Meter
-    steps: list[tuple[int, int, str]]  # the game session or month, score and stage after each change
-    cut: bool  # earlier entries were left out
-    period: str = "game session"
-    latest: int = 0  # the number of the present period
-
-
-class ReadPath(Query[Path | None], frozen=True):
-    """A character's score over time. None if they have no score, or none that the actor may see."""
-
-    least = "viewer"
-    name: str
-
-    def run(self, tx: Transaction) -> Path | None:
-        member = find_member(tx.visibility, self.name)
-        if not (meter := tx.visibility.sees_numbers(member.id) and tx.world.rules.meter(member.state)):
-            return None
-        latest, timeline = tx.ledger.story.latest_about(member.id, MOST_ENTRIES + 1), Timeline(tx)
-        seen = [
-            (timeline.month_of(place) if timeline.by_month else telling.session, telling)
-            for place, _, telling in latest[-MOST_ENTRIES:]
-            if tx.visibility.of_entry(telling).sees(member.id)
-        ]
-        results = [
-            ((period, result.score, result.stage), tx.visibility.knows_of(telling))
-            for period, telling in seen
-            for result in telling.results
-            if result.id == member.id and result.score is not None and result.stage
-        ]
-        # A secret has no point of its own. It shows in the next one, or where its game session ends.
-        last = {step[0]: at for at, (step, _) in enumerate(results)}
-        steps = [step for at, (step, is_known) in enumerate(results) if is_known or last[step[0]] == at]
-        moved = [step for at, step in enumerate(steps) if not at or steps[at - 1][1:] != step[1:]]
-        if moved and moved[0][2] not in {band.stage for band in meter.bands}:
-            # The scale of one who has fallen no longer shows where they fell from.
-            changes = (change for _, telling in seen for change in telling.changes)
-            first = next((change for change in changes if change.key == member.id), None)
-            with suppress(Refusal, DecodeError):
-                then = first and tx.world.decode(member.id, bytes(first.after))
-                meter = (then and tx.world.rules.meter(then.state)) or meter
-        cut = len(latest) > MOST_ENTRIES
-        return Path(meter, moved, cut, timeline.period, timeline.latest) if moved else None
 
 
 class AsPlayer(Query[T], frozen=True):

@@ -1,6 +1,8 @@
 """One character's story, as far as the actor may see it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
+from functools import cache
 
 from msgspec import Struct, structs
 
@@ -19,42 +21,32 @@ from gloam.campaign.story_replies import (
     TurningPoint,
 )
 from gloam.campaign.transaction import Transaction
-from gloam.campaign.view.timeline import Timeline
+from gloam.campaign.view.timeline import Timeline, heading_from
 from gloam.engine.kinds import Tag
 from gloam.engine.words import figure, fold, label
-from gloam.ledger.records import Result, Telling
+from gloam.ledger.records import Entry, Result, Telling
 
 MOST_CAUSES = 3  # deeds beside a turning point
 
 
-def story_of(tx: Transaction, member: Member) -> Story:
-    built = _StoryBuilder(tx, member)
-    for place, entry, telling in tx.ledger.story.about(member.id):
-        built.take(
-            entry, telling, built.timeline.month_of(place) if built.timeline.by_month else telling.session
-        )
-    rules, numbers = tx.world.rules, built.numbers
-    meter = rules.meter(member.state) if numbers else None
-    name, stage = meter.label if meter else None, rules.stage(member.state)
-    began = built.first.score if built.first and meter else None
-    score = rules.score(member.state) if meter else None
-    opening = _standing(built.first.stage if built.first else None, name, began)
-    ending = built.ending if member.retired else None
-    return Story(
-        revision=tx.revision,
-        name=member.name,
-        summary=_summary(member, opening, _standing(stage, name, score), ending),
-        label=name,
-        began=began,
-        score=score,
-        stage=stage,
-        sessions=built.chapters(),
-        totals={move: Total(built.label(move), count) for move, count in built.counts.most_common()},
-        turning_points=built.turns,
-        ending=ending,
-        temptations=Temptations(**built.answers),
-        emotions=dict(sorted(built.pulls.items(), key=lambda pair: (-pair[1].count, -pair[1].amount))),
-    )
+def stories_of(
+    views: list[Transaction], member: Member, also: Callable[[tuple[int, Telling]], object] | None = None
+) -> list[Story]:
+    """The story for each view of one transaction, from one search of the whole file.
+
+    `also` is given the period and the telling of each entry.
+    """
+    story, timeline = views[0].ledger.story, Timeline(views[0])
+    builders = [_StoryBuilder(view, member, timeline) for view in views]
+    for place, entry, telling in story.about(member.id):
+        period = timeline.month_of(place) if timeline.by_month else telling.session
+        command = commands.loaded(telling.command)
+        for builder in builders:
+            builder.take(entry, telling, command, period)
+        if also:
+            also((period, telling))
+    start_of = cache(story.start_of)
+    return [builder.story(start_of) for builder in builders]
 
 
 def _standing(stage: str | None, name: str | None, score: int | None) -> str:
@@ -85,10 +77,10 @@ class _Step(Struct, frozen=True, gc=False):
 class _StoryBuilder:
     """Builds a story from a character's entries, oldest first. A secret adds only its effect on the score."""
 
-    def __init__(self, tx: Transaction, member: Member) -> None:
+    def __init__(self, tx: Transaction, member: Member, timeline: Timeline) -> None:
         self.tx = tx
         self.member = member
-        self.timeline = Timeline(tx)
+        self.timeline = timeline
         self.player = tx.visibility.of_actor(player_of(member.id))
         self.numbers = tx.visibility.sees_numbers(member.id)
         self.first: Result | None = None
@@ -112,7 +104,31 @@ class _StoryBuilder:
         known = self.tx.world.rules.moves.get(move)
         return known.label if known else label(move)
 
-    def take(self, entry: int, telling: Telling, period: int) -> None:
+    def story(self, start_of: Callable[[int], Entry | None]) -> Story:
+        rules, member, first = self.tx.world.rules, self.member, self.first
+        meter = rules.meter(member.state) if self.numbers else None
+        name, stage = meter.label if meter else None, rules.stage(member.state)
+        began = first.score if first and meter else None
+        score = rules.score(member.state) if meter else None
+        opening = _standing(first.stage if first else None, name, began)
+        ending = self.ending if member.retired else None
+        return Story(
+            revision=self.tx.revision,
+            name=member.name,
+            summary=_summary(member, opening, _standing(stage, name, score), ending),
+            label=name,
+            began=began,
+            score=score,
+            stage=stage,
+            sessions=self._chapters(start_of),
+            totals={move: Total(self.label(move), count) for move, count in self.counts.most_common()},
+            turning_points=self.turns,
+            ending=ending,
+            temptations=Temptations(**self.answers),
+            emotions=dict(sorted(self.pulls.items(), key=lambda pair: (-pair[1].count, -pair[1].amount))),
+        )
+
+    def take(self, entry: int, telling: Telling, command: commands.Command, period: int) -> None:
         visibility, me = self.tx.visibility, self.member.id
         if telling.hidden and not visibility.of_entry(telling).sees(me):
             return
@@ -123,7 +139,7 @@ class _StoryBuilder:
                 if self.first is None:
                     self.first, self.joined = one, period
                 break
-        command, note, secret = commands.loaded(telling.command), None, False
+        note, secret = None, False
         if telling.note or telling.secret or telling.hidden:  # few entries have any of these
             if telling.secret and isinstance(command, commands.Offer):
                 self.offers.add(entry)
@@ -229,7 +245,7 @@ class _StoryBuilder:
             pull = self.pulls.get(name, Pull())
             self.pulls[name] = Pull(pull.count + 1, pull.amount + amount)
 
-    def chapters(self) -> list[Chapter]:
+    def _chapters(self, start_of: Callable[[int], Entry | None]) -> list[Chapter]:
         if self.first is None:
             return []
         timeline, now, chapters = self.timeline, self.first, []
@@ -238,12 +254,17 @@ class _StoryBuilder:
             before, now = now, self.after.get(session, now)
             idle = not (timeline.by_month or session in self.active) and before.score == now.score
             # A character who is added after a game session has ended is filed under its number.
-            if idle and (session == self.joined or not self.tx.ledger.story.start_of(session)):
+            if idle and (session == self.joined or not start_of(session)):
                 continue
             if session or self.moments[session]:
+                heading = (
+                    timeline.heading(session)
+                    if timeline.by_month
+                    else heading_from(self.tx, session, start_of(session))
+                )
                 chapters.append(
                     Chapter(
-                        *structs.astuple(timeline.heading(session)),
+                        *structs.astuple(heading),
                         before=before.score if self.numbers else None,
                         after=now.score if self.numbers else None,
                         stage=now.stage,

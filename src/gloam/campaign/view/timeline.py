@@ -20,7 +20,11 @@ def day_of(at: str) -> date:
 
 
 def heading_of(tx: Transaction, session: int, *, or_recorded: bool = True) -> Heading:
-    entry = tx.ledger.story.start_of(session)
+    return heading_from(tx, session, tx.ledger.story.start_of(session), or_recorded=or_recorded)
+
+
+def heading_from(tx: Transaction, session: int, entry: Entry | None, *, or_recorded: bool = True) -> Heading:
+    """`entry` is the game session's `start`, if it has one."""
     if entry is None or not tx.visibility.knows_of(entry.telling):
         return Heading(session)
     start = commands.loaded(entry.telling.command)

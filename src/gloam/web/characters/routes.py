@@ -1,17 +1,14 @@
 """One character's page, the forms that add and edit characters, and the page to print."""
 
-from collections.abc import Callable
-from typing import Any
-
 from starlette.responses import Response
 
 from gloam.campaign.names import TABLE
 from gloam.campaign.replies import Standing
-from gloam.campaign.story_replies import Story
-from gloam.campaign.verbs.look import ListMoves, ListRules, ReadStory, Show
+from gloam.campaign.verbs.look import ListMoves, ListRules, Show
 from gloam.campaign.verbs.party import Add, Rename, Retire, Set
+from gloam.campaign.view.arcs import ReadArcs
 from gloam.campaign.view.declarations import ReadFields
-from gloam.campaign.view.standing import AsPlayer, ReadPath
+from gloam.campaign.view.standing import AsPlayer
 from gloam.campaign.view.table import Seen
 from gloam.engine.refusal import Refusal
 from gloam.web.changes.routes import action_route
@@ -28,19 +25,14 @@ def _named(context: RequestContext, name: str) -> tuple[str, Standing]:
 
 def page(context: RequestContext) -> Response:
     name, shown = _named(context, context.form.text("name"))
-
-    def told(ask: Callable[[Any], Any]) -> tuple[Story, object]:
-        story, path = ask(ReadStory(name)), ask(ReadPath(name))  # the story finds the entries for both
-        return story, path and chart_of(path, shown.stages)
-
-    # An NPC has no player, and so only the GM's story to print.
-    has_player = context.actor.is_gm and not shown.cards[0].npc
+    own, *players = context.ask(ReadArcs(name))
+    arcs = [own, *(arc for arc in players if arc != own)]  # the player's is only for printing
     return context.page(
         "characters/page.html",
         name=name,
         seen=Seen(shown.cards[0], shown.stages, context.actor.role),
-        own=told(context.ask),
-        players=has_player and told(lambda query: context.ask(AsPlayer(name, query))),
+        has_player=bool(players),
+        arcs=[(arc.story, arc.path and chart_of(arc.path, shown.stages)) for arc in arcs],
     )
 
 
