@@ -46,3 +46,12 @@ def test_a_program_may_change_a_question_that_waits(tmp_path):
         empty(asked)
         assert before and as_json(campaign.show().waiting) == before
         check_unshared(campaign.show)
+
+
+def test_a_program_may_change_the_results_of_a_reply(new):
+    campaign = new("ffg").campaign
+    campaign.change("add Kira")
+    empty(campaign.change("set Kira strengths=Love obligation.debt=5"))
+    (result,) = campaign.change("set Kira strengths=Joy obligation.debt=6").results
+    assert result.changes == {"strengths": [["Love"], ["Joy"]], "obligation": [{"debt": 5}, {"debt": 6}]}
+    assert campaign.execute("verify").ok

@@ -18,10 +18,18 @@ __all__ = ["Answer", "Campaign", "Log", "Moves", "Refusal", "Reply", "Standing"]
 
 A = TypeVar("A", bound=Answer)
 
+_CACHED = (Standing, Moves, RulesInForce)
+
+
+def _holds_cached(reply: Reply) -> bool:
+    """Whether it has a question, or a changed field that is a list or a dict. Few replies do."""
+    values = (value for result in reply.results for pair in result.changes.values() for value in pair)
+    return bool(reply.waiting) or not {list, dict}.isdisjoint(map(type, values))
+
 
 def _unshared(answer: A) -> A:
-    """The service caches rules, cards and questions, so a program gets copies, which it may change."""
-    if isinstance(answer, Standing | Moves | RulesInForce) or (isinstance(answer, Reply) and answer.waiting):
+    """The service caches rules, sheets and questions, so a program gets copies, which it may change."""
+    if _holds_cached(answer) if isinstance(answer, Reply) else isinstance(answer, _CACHED):
         answer = pickle.loads(pickle.dumps(answer))  # several times faster than `deepcopy`
     return answer
 
