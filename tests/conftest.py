@@ -47,9 +47,11 @@ def gloam(tmp_path):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _quick_starts(request):
+def _quick_starts(request, tmp_path_factory):
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if hasattr(request.config, "workerinput") else own
     can_fork = sys.platform == "linux" and INSIDE not in os.environ
-    with forking() if can_fork and not request.config.getoption("--long") else nullcontext():
+    with forking(shared) if can_fork and not request.config.getoption("--long") else nullcontext():
         yield
 
 

@@ -24,28 +24,29 @@ from threading import Lock
 GLOAM = str(Path(sysconfig.get_path("scripts")) / "gloam")
 READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "LD_", "TMP")
 FORKABLE = {"cwd", "env", "stdin", "stdout", "stderr", "text", "encoding"}
-NOT_LOADED = ("gloam.app.window", "gloam.odds.arrays")  # Tk may be missing, and NumPy starts threads
+# Tk may be missing, NumPy starts threads, and discord.py is large and seldom used.
+NOT_LOADED = ("gloam.app.window", "gloam.odds.arrays", "gloam.bot.")
 PR_SET_CHILD_SUBREAPER = 36
-SETTING = "GLOAM_TEST_SETTING"
+CONSTANTS, COMPILED = "GLOAM_TEST_CONSTANTS", "GLOAM_TEST_COMPILED"
 
 _template = None
 
 
-def popen(command, *, setting=None, **options):
-    """As `subprocess.Popen`. `setting` replaces constants of Gloam's, as in `{"web.live.HOSTED": 0.2}`."""
+def popen(command, *, constants=None, **options):
+    """As `subprocess.Popen`. `constants` replaces some of Gloam's, as in `{"web.live.HOSTED": 0.2}`."""
     command, env = [*map(str, command)], options.get("env") or os.environ
     fits = _template and command[0] == GLOAM and options.keys() <= FORKABLE and _template.fits(env)
-    if setting:
-        options["env"] = {**env, SETTING: json.dumps(setting)}
+    if constants:
+        options["env"] = {**env, CONSTANTS: json.dumps(constants)}
         command = command if fits else [sys.executable, "-P", __file__, *command]
     return (_Forked if fits else subprocess.Popen)(command, **options)
 
 
 @contextmanager
-def forking():
-    """Lets `popen` fork meanwhile."""
+def forking(folder):
+    """Lets `popen` fork meanwhile. The workers of one run share their compiled pages in `folder`."""
     global _template
-    _template = _Template()
+    _template = _Template(folder)
     try:
         yield
     finally:
@@ -65,8 +66,8 @@ def _inherited(env):
 class _Template:
     """The process that is forked. It starts when it is first needed."""
 
-    def __init__(self):
-        self._env, self._surroundings = dict(os.environ), _inherited(os.environ)
+    def __init__(self, folder):
+        self._env, self._surroundings = os.environ | {COMPILED: str(folder)}, _inherited(os.environ)
         self._line, self._theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._process, self._lock = None, Lock()
 
@@ -105,18 +106,23 @@ class _Forked(subprocess.Popen):
 
 
 def _load():
+    gc.disable()
+    from jinja2 import FileSystemBytecodeCache
+
     import gloam
 
     for module in pkgutil.walk_packages(gloam.__path__, "gloam."):
-        if module.name not in NOT_LOADED:
+        if not module.name.startswith(NOT_LOADED):
             import_module(module.name)
     for name in ("anyio._backends._asyncio", "uvicorn.lifespan.off", "rich.console", "rich.progress"):
         import_module(name)
     templates = import_module("gloam.web.rendering").TEMPLATES
+    templates.bytecode_cache = FileSystemBytecodeCache(os.environ[COMPILED])
     for name in templates.list_templates(["html"]):
         templates.get_template(name)
     _warm_up()
     gc.freeze()
+    gc.enable()
 
 
 def _warm_up():
@@ -124,7 +130,9 @@ def _warm_up():
     from gloam.campaign.service import CampaignService
     from gloam.campaign.verbs.parsing import parse
     from gloam.campaign.view.table import ReadTable
-    from gloam.rules.house import named_rules
+    from gloam.rules.catalogue import installed_ids
+    from gloam.rules.house import examples, named_rules
+    from gloam.web.rule_sets import rule_sets
     from gloam.web.table.view import table_parts
 
     with (
@@ -134,6 +142,9 @@ def _warm_up():
         for line in ("add Warm", "do Warm lie", "show", "log", "moves", "rules", "story Warm", "undo"):
             service.execute(parse(line))
         table_parts(service.ask(ReadTable()))
+    examples()
+    if not installed_ids():  # a club's server offers no plugin
+        rule_sets()
 
 
 def _serve_forks():
@@ -190,7 +201,7 @@ if __name__ == "__main__":
     else:
         _load()
         _become(*_serve_forks())
-    for constant, value in json.loads(os.environ.get(SETTING, "{}")).items():
+    for constant, value in json.loads(os.environ.get(CONSTANTS, "{}")).items():
         module, _, name = f"gloam.{constant}".rpartition(".")
         assert hasattr(import_module(module), name)
         setattr(import_module(module), name, value)

@@ -11,8 +11,8 @@ from tests.web.serving import Server
 def serve(tmp_path):
     """Starts real `gloam serve` processes on loopback: `serve(game)`, or `serve()` for the folder's lobby."""
     with ExitStack() as stack:
-        yield lambda game=None, *options, setting=None: stack.enter_context(
-            Server(tmp_path, game and game.path, *options, setting=setting)
+        yield lambda game=None, *options, constants=None: stack.enter_context(
+            Server(tmp_path, game and game.path, *options, constants=constants)
         )
 
 

@@ -18,8 +18,8 @@ from tests.web.serving import Server, eventually
 class Hosted(Server):
     """`folder` holds its data."""
 
-    def __init__(self, folder, *options, env=None, is_open=True, setting=None):
-        super().__init__(folder, None, *options, *(["--open"] if is_open else []), setting=setting)
+    def __init__(self, folder, *options, env=None, is_open=True, constants=None):
+        super().__init__(folder, None, *options, *(["--open"] if is_open else []), constants=constants)
         self.env = env or {}
 
     def start(self):
@@ -27,7 +27,7 @@ class Hosted(Server):
         words = ["host", "--json", "--data", self.folder, "--port", self.port, *self.options]
         self.process = popen(
             [GLOAM, *words],
-            setting=self.setting,
+            constants=self.constants,
             env=os.environ | self.env,
             stdout=subprocess.PIPE,
             stderr=self._errors,

@@ -12,7 +12,6 @@ import httpx2
 
 from gloam.campaign.access.tokens import FindGuest, Guest, make_links
 from gloam.campaign.service import CampaignService
-from gloam.web.app import ROUTES
 from tests.forking import GLOAM, popen
 
 PLAIN = {"trust_env": False, "verify": False}  # for HTTP on loopback, where loading certificates is only slow
@@ -20,8 +19,8 @@ WHOLE_TABLE = ("", "news", "panel", "overlay", "chat-lines", "sheet", "proposals
 
 
 class Server:
-    def __init__(self, folder, campaign=None, *options, setting=None):
-        self.folder, self.campaign, self.options, self.setting = folder, campaign, options, setting
+    def __init__(self, folder, campaign=None, *options, constants=None):
+        self.folder, self.campaign, self.options, self.constants = folder, campaign, options, constants
         self.port = 0
         self._clients = ExitStack()
 
@@ -40,7 +39,7 @@ class Server:
         self.process = popen(
             [GLOAM, "serve", "--json", "--port", str(self.port), *named, *self.options],
             cwd=self.folder,
-            setting=self.setting,
+            constants=self.constants,
             env={key: value for key, value in os.environ.items() if key != "GLOAM_CAMPAIGN"},
             stdout=subprocess.PIPE,
             stderr=self._errors,
@@ -100,6 +99,8 @@ def act(seat, line, headers=None, **fields):
 
 def seat_routes():
     """The method and the relative link of every route of a seat but its stream."""
+    from gloam.web.app import ROUTES  # which is slow to load, for a test in a network of its own
+
     found = ((min(route.methods), route.path.partition("/at/{link_id}/")) for route in ROUTES)
     return [(method, path) for method, (_, at, path) in found if at and path != "live"]
 

@@ -93,7 +93,7 @@ def is_dropped(client):
 def test_a_stalled_client_is_dropped_and_a_slow_or_idle_one_is_served(game, serve, connect):
     patience = effort(3, WAIT_SECONDS)
     game.campaign.run(f"do Kira lie --note {'x' * 2000}\n" * 100 * (patience + 1))
-    server = serve(game, setting={"web.network.connections.WAIT_SECONDS": patience})
+    server = serve(game, constants={"web.network.connections.WAIT_SECONDS": patience})
     log = request(server, "GET /api/log")
     body = b'{"command": "do Kira lie --note slowly"}'.rjust(900_000)
     with stream(server.seat()) as next_change:

@@ -177,7 +177,7 @@ def test_downloads_are_the_forecast_that_the_library_gives(game, serve):
 
 
 def test_the_table_answers_while_a_forecast_runs_and_a_new_one_replaces_it(game, serve):
-    server = serve(game, setting={"web.forecast.waiting.PATIENCE": 0.05})
+    server = serve(game, constants={"web.forecast.waiting.PATIENCE": 0.05})
     seat = server.seat()
     job = {"job": job_in(begin(seat, **LONG))}
     assert give(server.api(), "do Kira lie").json()["ok"]

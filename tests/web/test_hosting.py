@@ -26,8 +26,8 @@ POLLING_OFTEN = {"web.live.HOSTED": 0.1}
 @pytest.fixture
 def host(tmp_path):
     with ExitStack() as stack:
-        yield lambda *options, is_open=True, setting=None, **env: stack.enter_context(
-            Hosted(tmp_path / "data", *options, env=env, is_open=is_open, setting=setting)
+        yield lambda *options, is_open=True, constants=None, **env: stack.enter_context(
+            Hosted(tmp_path / "data", *options, env=env, is_open=is_open, constants=constants)
         )
 
 
@@ -128,7 +128,7 @@ def test_the_limits_on_campaigns_hold_against_a_crowd(host, tmp_path):
 
 
 def test_one_tables_flood_is_stopped_and_spares_the_next(host):
-    server = host(setting={"web.hosting.CHANGES": 20})
+    server = host(constants={"web.hosting.CHANGES": 20})
     flooding, calm = (server.api(token_of(server)) for _ in range(2))
     assert any(give(flooding, "undo").status_code == 429 for _ in range(500))
     assert give(calm, "add Kira").status_code == 200
@@ -138,7 +138,7 @@ def test_the_operator_lists_backs_up_relinks_and_removes(host, gloam, tmp_path):
     def operate(*words, answer=""):
         return json.loads(gloam("host", "--data", "data", *words, "--json", input=answer).stdout)
 
-    server = host(setting=POLLING_OFTEN)
+    server = host(constants=POLLING_OFTEN)
     tokens = [token_of(server, name=name) for name in ("One", "Two")]
     give(server.api(tokens[0]), "add Kira")
     ids = {one["name"]: one["id"] for one in operate("--list")["campaigns"]}
@@ -160,7 +160,7 @@ def test_the_operator_lists_backs_up_relinks_and_removes(host, gloam, tmp_path):
 
 
 def test_a_kill_loses_nothing_that_was_acknowledged_and_an_idle_table_holds_no_file(host):
-    server = host(setting=POLLING_OFTEN)
+    server = host(constants=POLLING_OFTEN)
     tokens = [token_of(server) for _ in range(4)]
     acknowledged = dict.fromkeys(tokens, 0)
 

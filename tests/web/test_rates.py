@@ -19,7 +19,7 @@ def until_refused(send):
 def test_a_player_s_changes_have_a_rate_that_spares_reading_and_everyone_else(new, serve):
     game = new("ffg")
     game.play("add Kira\nadd Dax")
-    server = serve(game, setting={"web.network.fairness.CHANGES": CHANGES})
+    server = serve(game, constants={"web.network.fairness.CHANGES": CHANGES})
     token = server.token("Kira")
     api, seat, gm = server.api(token), server.seat(token), server.api()
     sent, refused = until_refused(lambda: give(api, "do Kira force-roll"))
@@ -32,7 +32,7 @@ def test_a_player_s_changes_have_a_rate_that_spares_reading_and_everyone_else(ne
 
 
 def test_a_viewer_s_reads_have_a_rate(new, serve):
-    server = serve(new("ffg"), setting={"web.network.fairness.REQUESTS": REQUESTS})
+    server = serve(new("ffg"), constants={"web.network.fairness.REQUESTS": REQUESTS})
     api = server.api(server.token(role="viewer"))
     assert until_refused(lambda: api.get("/api/state"))[0] >= REQUESTS
 

@@ -43,7 +43,7 @@ def test_a_stage_that_never_lasts_is_forecast_and_can_be_wished_for(new, serve, 
 
 
 def test_a_long_search_shows_progress_and_can_be_stopped(new, serve):
-    seat = serve(new(), setting={"web.forecast.waiting.PATIENCE": 0.05}).seat()
+    seat = serve(new(), constants={"web.forecast.waiting.PATIENCE": 0.05}).seat()
     wish = {"habits.1": "reckless", "stage.1": "dark", "within.1": 500, "how.1": "about", "percent.1": 50}
     vary = {"vary.1": "die", "values.1": "4..60", "vary.2": "paragon_at", "values.2": "40..80"}
     (stop,) = re.findall(r'hx-post="(wishes-stop[^"]+)"', seat.post("wishes", data=wish | vary).text)
