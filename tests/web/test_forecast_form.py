@@ -24,6 +24,7 @@ from gloam.web.rendering import prose, render
 from tests.odds.test_campaign import THREE_EVENINGS
 
 SHELL = re.compile(r"\w=|--\w|`|\b[a-z]+_[a-z]|\b[a-z]+\.[a-z]+\.[a-z]+")
+SENT = re.compile(r"<(?:input|select|option[^>]* selected)[^>]*>")  # the other options are most of a page
 
 
 class Submitted(HTMLParser):
@@ -32,7 +33,7 @@ class Submitted(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.pairs = []
-        self.feed(html)
+        self.feed("".join(SENT.findall(html)))
         self.form = Form(FormData(self.pairs), QueryParams())
 
     def handle_starttag(self, tag, attrs):

@@ -128,7 +128,7 @@ def test_no_change_or_correction_publishes_a_hidden_word(new, serve, effort):
     for step in range(effort(150, 3000, quick=60)):
         with suppress(Refusal):
             evening.rng.choice(steps)()
-        while len(game("log --last 9")["entries"]) < 9 or game("log --last 8")["entries"][0]["entry"] < first:
+        while len(latest := game("log --last 9")["entries"]) < 9 or latest[1]["entry"] < first:
             game("note table plain")  # keeps the corrections away from those that set the table up
         assert not PLANTED.findall(api.get("/api/log?last=12").text), step
     assert PLANTED.findall("".join(fetched_by_a_player(seat, api, game))) == []

@@ -13,7 +13,7 @@ import pytest
 from gloam.campaign.access.chat_binding import CheckChatCode
 from tests.own_network import WIFI, in_own_network, join_wifi
 from tests.support import GLOAM
-from tests.web.serving import act, eventually, stream
+from tests.web.serving import PLAIN, act, eventually, stream
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_it_opens_the_browser_on_the_lobby_and_stops_quietly(tmp_path):
     ) as process:
         try:
             link = eventually(lambda: opened.exists() and opened.read_text())
-            assert httpx2.get(link, trust_env=False).status_code == 200
+            assert httpx2.get(link, **PLAIN).status_code == 200
         finally:
             process.send_signal(signal.SIGINT)
         printed = process.communicate(timeout=30)[0]
@@ -82,7 +82,7 @@ def test_it_stays_on_loopback_until_phones_are_let_in_or_lan_is_given(game, serv
     assert len(links) == response.text.count('class="qr"') == 2
     for (url, token), name in zip(links, ("Kira", "Dax"), strict=True):
         assert url == f"http://{WIFI}:{server.port}"
-        shown = httpx2.get(f"{url}/api/state", headers={"Authorization": f"Bearer {token}"}, trust_env=False)
+        shown = httpx2.get(f"{url}/api/state", headers={"Authorization": f"Bearer {token}"}, **PLAIN)
         assert [card["name"] for card in shown.json()["cards"] if card["mine"]] == [name]
     assert "Phones can join" in seat.get("players").text
     assert "Phones can join" in serve(game, "--lan").seat().get("players").text
