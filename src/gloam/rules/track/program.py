@@ -1,7 +1,7 @@
 """A track's moves and rolls as functions, each compiled when it is first played."""
 
 from collections.abc import Callable, Collection
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 from gloam.engine.refusal import Refusal
@@ -26,9 +26,13 @@ class Program(dict[Key, tuple[Callable[..., Any], int]]):
         self.conditions = cache(self._conditions)
         self.site = cache(self._site)
         self.lean = lru_cache(maxsize=4)(self._lean)
+        self.touched = cache(self._touched)
+        self.ignoring = lru_cache(maxsize=4)(partial(Program, sheet))
 
     def __missing__(self, key: Key) -> tuple[Callable[..., Any], int]:
         move, roll, site, way = key
+        if roll and move and not self.s.moves[move].takes:  # all that a roll reads of a move is its arguments
+            return self.setdefault(key, self["", roll, site, way])
         compiler = Compiler(self.sheet, move, roll, way, ignored=self.ignored)
         found = self[key] = compiler.written(site), compiler.work
         return found
@@ -91,17 +95,24 @@ class Program(dict[Key, tuple[Callable[..., Any], int]]):
         has_rolls = all(one.roll in self.s.all_rolls for one in rest)
         return question == waiting.question and has_values and has_rolls
 
+    def _touched(self, move: str, roll: str) -> tuple[set[str], set[str]]:
+        """The fields that a move or a roll reads, and those that it writes."""
+        compiler = Compiler(self.sheet, move, roll, QUIET)
+        return compiler.fields, compiler.written_to
+
     def _lean(self, moves: frozenset[str]) -> "Program":
         """For a forecast of these moves: leaves out changes to fields that they and the rolls never read."""
         s, sheet = self.s, self.sheet
-        compilers = [Compiler(sheet, move, "", QUIET) for move in moves]
-        rolls = [name for name, roll in s.all_rolls.items() if roll.on not in ("add", "set")]
-        compilers += [Compiler(sheet, move, roll, QUIET) for roll in rolls for move in ("", *moves)]
+        touched = [self.touched(move, "") for move in moves]
+        for name, roll in s.all_rolls.items():
+            if roll.on not in WITHOUT_DICE:
+                after = [move for move in moves if roll.on in AFTER_A_MOVE and s.moves[move].takes]
+                touched += [self.touched(move, name) for move in ("", *after)]
         read = {*sheet.leading, *sheet.followers, *sheet.deciding.fields}
-        read.update(*(one.fields for one in compilers))
+        read.update(*(fields for fields, _ in touched))
         for move in moves:
             read.update(self.conditions(move), *(one.fields for one in self.conditions(move).values()))
         for name, roll, _ in self.watching:
             read.update(*(one.fields for one in (sheet.worked_out(roll.meter or s.main), *self.marks(name))))
-        unread = set().union(*(one.written_to for one in compilers)) & s.fields.keys() - read
-        return Program(sheet, unread) if unread else self
+        unread = set().union(*(written for _, written in touched)) & s.fields.keys() - read
+        return self.ignoring(frozenset(unread)) if unread else self

@@ -299,10 +299,10 @@ class Settings(engine.Settings, frozen=True, kw_only=True, dict=True):
 
     def fields_named(self, param: Param | None) -> dict[str, str]:
         """For an argument such as `endurance or cool`, the number that each word names. Otherwise empty."""
-        words = param.kind.options if param and isinstance(param.kind, Words) else ()
-        named = {word: identifier(word) for word in words}
-        is_naming = self.strict and set(named.values()) <= {*self.numbers, *self.derived, *self.options}
-        return named if is_naming else {}
+        if not (self.strict and param and isinstance(param.kind, Words)):
+            return {}
+        named = {word: identifier(word) for word in param.kind.options}
+        return named if set(named.values()) <= {*self.numbers, *self.derived, *self.options} else {}
 
     @cached_property
     def all_arguments(self) -> list[Param]:
