@@ -23,5 +23,5 @@ def numpy_steps(monkeypatch):
 @pytest.fixture
 def lower_limits(monkeypatch):
     """Under `--quick`, the limits on work are reached ten times as soon."""
-    for name in ("QUICK_WORK", "WORK"):
+    for name in ("QUICK_WORK", "WORK", "SIMULATED_FORMULA"):
         monkeypatch.setattr(limits, name, getattr(limits, name) // effort(1, 1, quick=10))

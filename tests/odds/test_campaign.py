@@ -39,7 +39,7 @@ def learnt(game, name):
     return game.service.ask(ReadSubject(name)).habits.steps
 
 
-def test_habits_are_the_recent_game_sessions_each_kept_whole(new):
+def test_habits_are_the_recent_game_sessions_each_kept_whole(short_waits, new):
     game = new()
     game.play(THREE_EVENINGS)
     found = forecast(game.service, "ki")
@@ -52,7 +52,7 @@ def test_habits_are_the_recent_game_sessions_each_kept_whole(new):
     assert_same_sessions(found.sessions, among)
 
 
-def test_the_game_session_under_way_ends_as_the_dry_run_says(new):
+def test_the_game_session_under_way_ends_as_the_dry_run_says(short_waits, new):
     game = new()
     game.play(THREE_EVENINGS + "set Kira morality=33\nstart --roll L,L,33\ndo Kira murder")
     found = forecast(game.service, "Kira")
@@ -79,7 +79,7 @@ def test_emotions_are_no_habit_and_an_accepted_offer_is_the_deed(new):
     assert learnt(game, "Kira") == ((Alternative(("lie", "theft amount=3"), 2),),)
 
 
-def test_a_closing_roll_belongs_to_its_game_session_which_is_under_way_until_then(new):
+def test_a_closing_roll_belongs_to_its_game_session_which_is_under_way_until_then(short_waits, new):
     game, plain = new(), new()
     last = "start --roll L,L,1\ndo Kira murder\ndo Dax lie\n"
     game.play(THREE_EVENINGS + "rules closing_rolls=players\n" + last + "end")
@@ -94,7 +94,7 @@ def test_a_closing_roll_belongs_to_its_game_session_which_is_under_way_until_the
     assert forecast(game.service, "Kira") == forecast(plain.service, "Kira")
 
 
-def test_questions_are_answered_as_often_as_they_were(new):
+def test_questions_are_answered_as_often_as_they_were(short_waits, new):
     game = new("sanity pulp_luck=true")
     evenings = (f"start\ndo Kira spell cost=2\nanswer Kira {word}\nend\n" for word in ("yes", "no", "yes"))
     game.play("add Kira luck=50\n" + "".join(evenings))
@@ -102,7 +102,7 @@ def test_questions_are_answered_as_often_as_they_were(new):
     assert found.sessions[0].mean == {"luck": exactly(42 - 4 * 2 / 3)}
 
 
-def test_no_one_is_their_own_speaker(new):
+def test_no_one_is_their_own_speaker(short_waits, new):
     game = new("battlezone")
     game.play("add Maw knowledge=60 dark_points=90\nadd Tal knowledge=20")
     assert forecast(game.service, "Maw", habits="saintly", sessions=1).habits.assume["speaker_rank"] == 20
@@ -148,7 +148,7 @@ def test_only_the_latest_game_sessions_count(new, monkeypatch):
     assert learnt(game, "Kira") == ((Alternative(("minor-evil",), 3),),)
 
 
-def test_it_says_what_the_habits_leave_out(new):
+def test_it_says_what_the_habits_leave_out(short_waits, new):
     game = new()
     game.play(
         THREE_EVENINGS + "start --roll L,L,1\nset Kira conflict+=2\nend --roll 2\nrules deeds.theft=false"
@@ -171,7 +171,7 @@ def test_two_speakers_stay_two(new):
     assert (found.sessions[0].mean, found.mean_sessions) == ({"dark_points": 66}, 10)
 
 
-def test_too_little_history_offers_ready_made_habits(new):
+def test_too_little_history_offers_ready_made_habits(short_waits, new):
     game = new("d20")
     game.play("add Kira\nstart\nend")
     with pytest.raises(Refusal, match=r"1 game session, .* saintly, careful, reckless or cruel") as caught:
@@ -198,7 +198,7 @@ def test_only_the_gm_gets_a_forecast(new, actor, name):
     assert caught.value.code == "forbidden"
 
 
-def test_play_goes_on_while_a_forecast_is_worked_out(new):
+def test_play_goes_on_while_a_forecast_is_worked_out(short_waits, new):
     game = new()
     game.play(THREE_EVENINGS)
     with Campaign.open(game.path) as other:

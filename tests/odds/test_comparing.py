@@ -15,7 +15,7 @@ def odds(gloam, *words):
     return json.loads(gloam("odds", *words, "--sessions", 3, "--json").stdout)
 
 
-def test_a_move_that_the_other_rules_lack_is_skipped_there_and_named():
+def test_a_move_that_the_other_rules_lack_is_skipped_there_and_named(short_waits):
     found = report("harmony", "", habits("kind; lie | mercy amount=2 | mercy amount=3"), versus=("ffg",))
     assert found.versus[0].sessions == report("ffg", "", habits("lie | |")).sessions
     assert (found.skipped, found.versus[0].skipped) == ([], ["kindness", "mercy"])

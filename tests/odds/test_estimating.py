@@ -52,7 +52,7 @@ def test_a_chain_that_is_nearly_whole_is_counted():
     assert chain.effort.spent > limits.QUICK_WORK and None not in chain.rows
 
 
-def test_a_party_has_exact_lines_beside_estimated_ones(new, monkeypatch):
+def test_a_party_has_exact_lines_beside_estimated_ones(short_waits, new, monkeypatch):
     game = new("d20")
     game.play("add Kira\nadd Dax\n" + "start\ndo Kira act evil=major --roll 1\nend\nstart\nend\n")
     party = game.service.ask(ReadPartySubjects())

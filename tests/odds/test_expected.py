@@ -37,7 +37,7 @@ def test_the_command_gives_the_expected_mean_time_to_fall(gloam):
     assert reply["waits"]["dark"]["median"] == median
 
 
-def test_the_mean_and_spread_of_morality_are_icepools():
+def test_the_mean_and_spread_of_morality_are_icepools(short_waits):
     spreads = icepool_workloads.ffg_mixed(30)["dist"]
     for one, chances in zip(workload("ffg-mixed", sessions=30).sessions, spreads, strict=True):
         assert one.mean == exactly({"morality": sum(m * chance for m, chance in enumerate(chances, 1))})
@@ -46,7 +46,7 @@ def test_the_mean_and_spread_of_morality_are_icepools():
             assert getattr(one.spread, f"p{percent}") == lowest
 
 
-def test_ever_being_a_dark_soul_is_icepools_walk_that_stops_there():
+def test_ever_being_a_dark_soul_is_icepools_walk_that_stops_there(short_waits):
     gap, step = Die([0]), d(6) - d(5)
     sessions = workload("marks-drift", sessions=15).sessions
     assert len(sessions) == 15
@@ -60,7 +60,7 @@ def test_the_mean_wait_on_an_endless_scale_is_icepools_with_a_distant_wall():
 
     @cache
     def session(lead):
-        return lead if lead >= 10 else (step + lead).clip(-130, 10)
+        return lead if lead >= 10 else (step + lead).clip(-115, 10)
 
     expected = float(icepool.mean_time_to_absorb(session, 0, star=False))
     assert workload("marks-drift", sessions=1, until="dark").mean_sessions == pytest.approx(

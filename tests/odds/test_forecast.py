@@ -11,6 +11,9 @@ from gloam.odds.wording import figure, percent
 from gloam.rules.house import parse_house_rules
 from tests.odds.cases import CASES
 from tests.odds.support import exactly, habits, planned, report, subject, workload
+from tests.rules.handwritten import written
+from tests.rules.test_track_mistakes import LONG, SMALL
+from tests.support import forecast
 
 BOTH_SIDES = habits("award light=1 | award light=3 |", "award dark=1 | award dark=4 |", "light-karma |")
 
@@ -30,13 +33,13 @@ def first_mean(course):
         ("ffg", {"destiny_at_hand": False}, 50, 'never allow "use-force dark=10"'),
     ],
 )
-def test_assumptions_bear_on_the_forecast_and_are_stated(rules, assume, mean, said):
+def test_assumptions_bear_on_the_forecast_and_are_stated(short_waits, rules, assume, mean, said):
     found = report(rules, "", habits("use-force dark=10", **assume), sessions=1)
     assert first_mean(found) == exactly(mean)
     assert said in " ".join(found.assumed)
 
 
-def test_other_rules_get_the_same_habits():
+def test_other_rules_get_the_same_habits(short_waits):
     bright = parse_house_rules('extends = "ffg"\nstart = 60', "bright.toml")
     found = report("ffg trigger=off", "", habits("lie"), versus=("die=2", "small-die", bright))
     assert [course.rules for course in found.courses()] == ["ffg trigger=off", "die=2", "Small die", "bright"]
@@ -54,11 +57,11 @@ def test_other_rules_get_the_same_habits():
         ("harmony", 0),
     ],
 )
-def test_the_break_even_conflict(rules, conflict):
+def test_the_break_even_conflict(short_waits, rules, conflict):
     assert report(rules, "", habits(), sessions=1).break_even.amount == conflict
 
 
-def test_rules_without_a_break_even_give_none():
+def test_rules_without_a_break_even_give_none(short_waits):
     assert report("ffg closing=1", "", habits("lie"), sessions=1).break_even is None
     assert workload("d20-sith", sessions=1).break_even is None
 
@@ -99,6 +102,15 @@ def test_too_many_states_are_refused_after_little_work(lower_limits, rules, char
     assert (caught.value.code, caught.value.details) == ("limit", {"simulate": True})
     assert "leave out --exact" in caught.value.message
     assert chain.effort.spent < 2 * limits.QUICK_WORK
+
+
+def test_slow_formulas_cannot_stall_a_forecast(lower_limits, new, tmp_path):
+    slow = "".join(f"stages.s{number} = '{LONG} + 9'\n" for number in range(19))
+    game = new(written(tmp_path, f"{SMALL}{slow}deeds.doom = '1d100'"))
+    game("add Kira")
+    with pytest.raises(Refusal, match="characters of formulas") as caught:
+        forecast(game.service, "Kira", habits="cruel", sessions=500)
+    assert caught.value.code == "limit"
 
 
 def test_a_bounded_score_is_not_taken_for_an_endless_one():

@@ -104,7 +104,7 @@ def test_house_rules_are_found_beside_the_file(gloam, tmp_path):
     assert [one["mean"] for one in reply["sessions"]] == [{"morality": 50.5}, {"morality": 51}]
 
 
-def test_written_habits_read_back_the_same():
+def test_written_habits_read_back_the_same(short_waits):
     odd = 'doubt "by=Ōna \\ 🌒"'
     written = report("battlezone", "knowledge=9", habits(f"offence; next month | | {odd}", "offence")).habits
     read = parse_habits(as_toml(written), "test").habits

@@ -34,12 +34,14 @@ def test_each_line_is_that_characters_own_forecast(new, gloam):
     assert party["left_out"] == ["Oona"] and party["stage"] == "dark"
     assert party == reply(gloam, "--party", "--sessions", 8, *runs)
     assert party["anyone"] != reply(gloam, "--party", "--sessions", 8, "--seed", 2, *runs)["anyone"]
-    assert "is an estimate" in " ".join(gloam("odds", "--party", *runs).stdout.split())
+    assert "is an estimate" in " ".join(gloam("odds", "--party", "--sessions", 8, *runs).stdout.split())
 
 
 def test_where_nothing_is_shared_the_estimate_is_what_independence_gives(new, gloam):
     new("d6").campaign.run("add A\nadd B points=1\nadd C dark=true")
-    party = reply(gloam, "--party", "--habits", "careful", "--sessions", 10, "--runs", 3000)
+    party = reply(
+        gloam, "--party", "--habits", "careful", "--sessions", 10, "--runs", effort(3000, 3000, quick=1000)
+    )
     lines = [[one["ever"].get("dark", 0) for one in report["sessions"]] for report in party["characters"][:2]]
     expected = [1 - prod(1 - chance for chance in chances) for chances in zip(*lines, strict=True)]
     assert party["anyone"] == pytest.approx(expected, abs=1.5 * party["simulated"]["error"])

@@ -21,7 +21,7 @@ next month
 
 
 @pytest.mark.parametrize("clock", ["month", "adventure", "year", "scene", "round"])
-def test_habits_are_learnt_by_any_clock(new, clock):
+def test_habits_are_learnt_by_any_clock(short_waits, new, clock):
     game = new("battlezone")
     game.play(MONTHS.replace("month", clock))
     found = forecast(game.service, "Tal")
@@ -31,7 +31,7 @@ def test_habits_are_learnt_by_any_clock(new, clock):
     assert (found.number(1), found.sessions[4].stage["consumed"]) == (4, exactly((2 / 3) ** 5))
 
 
-def test_the_month_under_way_ends_and_earns_atonement(new):
+def test_the_month_under_way_ends_and_earns_atonement(short_waits, new):
     game = new("battlezone")
     game.play(
         "add Tal knowledge=30 dark_points=9 character_points=90\ndo Tal begin-atonement\n"
@@ -42,7 +42,7 @@ def test_the_month_under_way_ends_and_earns_atonement(new):
     assert [one.mean["dark_points"] for one in found.sessions[:2]] == exactly([6, 6 - 2 / 3])
 
 
-def test_no_closing_roll_is_added_to_those_that_the_table_makes(new):
+def test_no_closing_roll_is_added_to_those_that_the_table_makes(short_waits, new):
     game = new()
     game.play("add Kira\n" + "do Kira lie\ndo Kira resolve --roll 1\nnext month\n" * 2)
     found = forecast(game.service, "Kira")
@@ -50,7 +50,7 @@ def test_no_closing_roll_is_added_to_those_that_the_table_makes(new):
     assert not any("triggered" in line for line in found.assumed)
 
 
-def test_game_sessions_come_first_and_their_scenes_are_no_history(new):
+def test_game_sessions_come_first_and_their_scenes_are_no_history(short_waits, new):
     game = new("battlezone")
     game.play("add Tal knowledge=30\nstart\nnext scene\nnext scene")
     for more in ("next scene", "end"):

@@ -42,6 +42,7 @@ def test_without_vary_it_finds_settings_that_matter_and_agrees_with_a_forecast(m
     rules = house.build()
     stage = "insane" if house.name == "sanity" else rules.stages[-1].name
     within = {"sanity": 1, "marks": 2, "d6": 2, "saga": 3, "force-alignment": 5}.get(house.name, 9)
+    within = effort(within, within, quick=min(within, 2 if house.name == "blight" else 5))
     found = TuningRequest(rules, [parse_wish(f"cruel {stage} within {within} about 50%")], {}).run()
     assert len({round(one.chances[0], 9) for one in found.candidates}) > 1
     for one in (found.candidates[0], found.candidates[-1]):

@@ -1,11 +1,13 @@
 """Campaigns under rules that a test writes out."""
 
+from functools import cache
 from itertools import count
 
 import pytest
 
 from gloam import Refusal
-from gloam.rules.house import parse_house_rules
+from gloam.rules.house import named_rules, parse_house_rules
+from gloam.rules.template import template
 
 _numbers = count(1)
 
@@ -19,6 +21,12 @@ def written(folder, text):
 
 def built(text):
     return parse_house_rules(text, "house.toml").build()
+
+
+@cache
+def template_of(rules_id):
+    house = named_rules(rules_id)
+    return template(house.build(), house.base)
 
 
 def mistake(text):

@@ -8,7 +8,7 @@ from msgspec import json
 from gloam.engine.params import struct_params
 from gloam.rules.house import example_ids, named_rules, playable_rules
 from gloam.rules.template import template
-from tests.rules.handwritten import built, written
+from tests.rules.handwritten import built, template_of, written
 
 EVERY = [*(house.name for house in playable_rules()), *example_ids()]
 
@@ -16,8 +16,7 @@ EVERY = [*(house.name for house in playable_rules()), *example_ids()]
 @pytest.mark.parametrize("rules_id", EVERY)
 def test_it_reads_back_as_the_same_rules(rules_id):
     house = named_rules(rules_id)
-    rules = house.build()
-    text = template(rules, house.base)
+    rules, text = house.build(), template_of(rules_id)
     again = built(text)
     assert json.encode(again.settings) == json.encode(rules.settings)
     assert template(again, house.base) == text
@@ -25,9 +24,7 @@ def test_it_reads_back_as_the_same_rules(rules_id):
 
 @pytest.mark.parametrize("rules_id", EVERY)
 def test_every_setting_is_there_with_a_comment(rules_id):
-    house = named_rules(rules_id)
-    rules = house.build()
-    text = template(rules, house.base)
+    rules, text = named_rules(rules_id).build(), template_of(rules_id)
     comments = " ".join(" ".join(line[1:].split()) for line in text.splitlines() if line.startswith("#"))
     assert tomllib.loads(text).keys() == {"extends", *rules.setting_params}
     for param in rules.setting_params.values():

@@ -70,9 +70,10 @@ def test_the_new_edition_keeps_every_number_and_can_be_undone(released, file):
     assert not re.search("Procedures|Rolls|Day began|Last gain|First hope|Pool before", " ".join(preview))
     game("rules edition=2")
     assert (game("rules")["rules"], game("rules")["settings"]["edition"]) == (file.stem, 2)
+    after = game("show")["characters"]
     for name, fields in before.items():
         raised = {"max_hope": 16, "room": 15} if fields.get("hope") == 16 else {}
-        assert {field: game[name][field] for field in fields} == fields | raised
+        assert {field: after[name][field] for field in fields} == fields | raised
     assert game("verify")["ok"]
     game("undo")
     assert game("show")["characters"] == before and game.state()["rules"] == state["rules"]

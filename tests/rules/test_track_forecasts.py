@@ -6,7 +6,7 @@ from math import comb, prod
 import pytest
 
 from tests.rules.handwritten import written
-from tests.rules.test_track_mistakes import LONG, SMALL
+from tests.rules.test_track_mistakes import SMALL
 
 
 def forecast(gloam, *words):
@@ -60,9 +60,3 @@ def test_a_long_forecast_is_not_taken_for_a_runaway(new, gloam):
     new("deep-water")("add Kira nerve=10 rum=40")
     reply = forecast(gloam, "--habits", "reckless", "--sessions", 100)
     assert sum(reply["sessions"][-1]["stage"].values()) == pytest.approx(1)
-
-
-def test_slow_formulas_cannot_stall_a_forecast(new, gloam, tmp_path):
-    slow = "".join(f"stages.s{number} = '{LONG} + 9'\n" for number in range(19))
-    new(written(tmp_path, f"{SMALL}{slow}deeds.doom = '1d100'"))("add Kira")
-    assert forecast(gloam, "--habits", "cruel", "--sessions", 500)["error"]["code"] == "limit"

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 
 from gloam import Refusal
 from gloam.campaign.service import CampaignService
-from gloam.rules.house import examples, named_rules, parse_house_rules, playable_rules
+from gloam.rules.house import examples, parse_house_rules, playable_rules
 from gloam.rules.template import template
 from tests.chance import random_command, roll_through
 from tests.effort import effort
-from tests.rules.handwritten import built, written
+from tests.rules.handwritten import built, template_of, written
 from tests.rules.invented import check_ways_agree, invented
 from tests.rules.test_track import HONOUR
 from tests.support import new_game
@@ -30,12 +30,12 @@ ODD_KEYS = ("", "a-", "_a", "a.b", "ß", "İ", "ﬁ", "9", "min", "true", "npc",
 
 @cache
 def tracks():
-    return [HONOUR, *(template(named_rules(name).build(), "track") for name in ("saga", "d6", "deep-water"))]
+    return [HONOUR, *map(template_of, ("saga", "d6", "deep-water"))]
 
 
 @cache
 def all_files():
-    templates = (template(house.layered(), house.base) for house in playable_rules())
+    templates = (template_of(house.name) for house in playable_rules())
     return [*tracks(), *(example.text for example in examples()), *templates]
 
 

@@ -101,7 +101,7 @@ def test_what_cannot_do_as_it_says_is_refused(text, said):
 
 def test_procedures_cannot_multiply_without_bound():
     calls = "".join(f"procedures.p{n} = {[f'do p{n + 1}'] * 100!r}\n" for n in range(4))
-    assert mistake(f"{BASE}{deed('do p0')}{calls}procedures.p4 = 'stress += 1'").code == "limit"
+    assert mistake(f"{BASE}{deed('do p0')}{calls}procedures.p4 = 'say Again'").code == "limit"
 
 
 def test_a_stored_name_is_never_code():
