@@ -18,7 +18,7 @@ from tests.effort import effort
 from tests.odds.cases import CASES
 from tests.odds.support import exactly, first_answer, planned
 
-SESSIONS = effort(3, 3, quick=2)
+MOST_FALLS = ("d20, the light", "d20, cruel", "sanity, lost", "sanity, shaken", "mutation, twisted")
 
 
 def falls(rule, me, table, faces=(), out_of=1):
@@ -57,7 +57,7 @@ def chance_by_the_opening_rolls(rules, me, others):
     )
 
 
-def brute_force(bound):
+def brute_force(bound, sessions):
     """After each game session, the chance of each state with the stages ended in and those ever held."""
     rules, assume = bound.rules, bound.assume
 
@@ -109,7 +109,7 @@ def brute_force(bound):
         return spread
 
     spread = Counter({(bound.me, frozenset(), frozenset({rules.stage(bound.me)})): Fraction(1)})
-    for _ in range(SESSIONS):
+    for _ in range(sessions):
         spread = through(spread, "trigger", "start")
         for step in bound.habits.steps:
             before, spread, total = spread, Counter(), sum(option.weight for option in step)
@@ -123,8 +123,8 @@ def brute_force(bound):
 @pytest.mark.parametrize("case", CASES)
 def test_a_forecast_is_what_brute_force_gives(case):
     bound = planned(*CASES[case])
-    rules = bound.rules
-    for found, spread in zip(forecast(Chain(bound), SESSIONS), brute_force(bound), strict=True):
+    rules, sessions = bound.rules, effort(3, 3, quick=1 if case in MOST_FALLS else 2)
+    for found, spread in zip(forecast(Chain(bound), sessions), brute_force(bound, sessions), strict=True):
         stage, ever, reached, scores = Counter(), Counter(), Counter(), Counter()
         for (me, been, held), chance in spread.items():
             stage[rules.stage(me)] += chance

@@ -29,7 +29,7 @@ def reply(gloam, *words):
 
 
 def test_a_track_of_six_counters_is_estimated_and_the_fields_are_named(gloam):
-    words = "odds", "--habits", SIX, "--runs", 50
+    words = "odds", "--habits", SIX, "--runs", effort(50, 50, quick=10)
     estimated, asked = reply(gloam, *words), reply(gloam, *words, "--simulate")
     why = estimated["simulated"].pop("why")
     assert estimated == asked
