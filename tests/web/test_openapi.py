@@ -1,5 +1,7 @@
 """Schemathesis drives a real server from its own OpenAPI description."""
 
+import pytest
+import requests
 import schemathesis
 from hypothesis import given, settings
 from schemathesis.checks import not_a_server_error
@@ -14,7 +16,15 @@ from gloam.campaign.request import VERBS
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 
 
-def test_no_request_gets_a_500_or_an_undescribed_reply(new, serve, effort):
+@pytest.fixture
+def session():
+    """Keeps its connections, and looks for no proxy."""
+    with requests.Session() as opened:
+        opened.trust_env = False
+        yield opened
+
+
+def test_no_request_gets_a_500_or_an_undescribed_reply(new, serve, session, effort):
     """Each request is sent by the GM of one campaign, and by a player of another."""
     statuses = {}
     for player in (None, "Kira"):
@@ -27,7 +37,7 @@ def test_no_request_gets_a_500_or_an_undescribed_reply(new, serve, effort):
     def send(case):
         for (url, token), seen in statuses.items():
             case.headers["Authorization"] = f"Bearer {token}"
-            seen.add(case.call_and_validate(base_url=url, checks=CHECKS).status_code)
+            seen.add(case.call_and_validate(base_url=url, session=session, checks=CHECKS).status_code)
 
     for verb in VERBS.values():
         for example in verb.examples:
