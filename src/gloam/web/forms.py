@@ -37,23 +37,30 @@ def value_in_words(one: Input, value: object) -> str:
     return label(str(value)).lower() if one.type == "choice" else spelled(value)
 
 
+def _by_name(pairs: Iterable[tuple[str, object]]) -> dict[str, list[object]]:
+    """Starlette's `getlist` reads every field for each name, and a track's form has thousands."""
+    values: dict[str, list[object]] = {}
+    for name, value in pairs:
+        values.setdefault(name, []).append(value)
+    return values
+
+
 class Form:
     """The fields of a request's body, or else of its query."""
 
     def __init__(self, body: FormData, query: QueryParams) -> None:
         self.body = body
-        self._query = query
+        self._values = _by_name(query.multi_items()) | _by_name(body.multi_items())
 
     def __contains__(self, name: str) -> bool:
-        return name in self.body or name in self._query
+        return name in self._values
 
     def text(self, name: str) -> str:
         """The last value of that name, so a ticked box wins over the hidden field that stands for no."""
         return next(reversed(self.texts(name)), "")
 
     def texts(self, name: str) -> tuple[str, ...]:
-        values = self.body.getlist(name) or self._query.getlist(name)
-        return tuple(value for value in values if isinstance(value, str))
+        return tuple(value for value in self._values.get(name, ()) if isinstance(value, str))
 
     def files(self, name: str) -> list[tuple[str, BinaryIO]]:
         """The name and content of each file that was chosen."""
