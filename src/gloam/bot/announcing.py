@@ -62,7 +62,7 @@ class Announcer:
         self._looking = Lock()
 
     def look(self) -> list[Announcement]:
-        """Returns what each channel has yet to be told, each time until its `heard` is raised."""
+        """Returns what each channel has yet to be told. The same comes again until `heard` is advanced."""
         found: list[Announcement] = []
         for path in self._files.paths():
             with self._looking, suppress(Refusal, OSError):

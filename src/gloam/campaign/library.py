@@ -22,7 +22,7 @@ _CACHED = (Standing, Moves, RulesInForce)
 
 
 def _holds_cached(reply: Reply) -> bool:
-    """Whether it has a question, or a changed field that is a list or a dict. Few replies do."""
+    """Whether a reply holds a cached value: a question, or a changed field that is a list or a dict."""
     values = (value for result in reply.results for pair in result.changes.values() for value in pair)
     return bool(reply.waiting) or not {list, dict}.isdisjoint(map(type, values))
 

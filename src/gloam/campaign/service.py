@@ -171,7 +171,7 @@ class CampaignService:
             return read_identity(self._ledger.db).name_at(self.path)
 
     def claim(self) -> None:
-        """Does what any change does besides: claims this file as the campaign, and makes a backup if due."""
+        """Claims this file as the campaign and makes a backup if one is due, as every change does."""
         with self._upkeep.writing():
             pass
 

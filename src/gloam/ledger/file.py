@@ -112,9 +112,8 @@ class Ledger:
     def copy_to(self, path: Path, *, replace: bool = False) -> int:
         with whole_file(path, replace=replace) as draft, closing(Ledger.in_draft(draft, path)) as copy:
             with self.transaction():
-                revision = (
-                    self.story.head().revision
-                )  # takes the read lock, and reports damage as this file's
+                # Reading takes the read lock, and reports any damage as this file's.
+                revision = self.story.head().revision
                 found = self._pragma("user_version")
                 copy.overwrite_with(self)
             with copy.transaction(writing=True):

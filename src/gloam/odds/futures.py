@@ -16,9 +16,8 @@ from gloam.odds.outcomes import Effort, Outcomes
 from gloam.odds.session_plan import SUBJECT, Fork, Rule, SessionPlan
 
 FIRST_CHECK = 0.01  # the share of its allowance that a simulation uses before its whole size is estimated
-RECOUNT = frozenset(
-    8 * 4**power for power in range(10)
-)  # plays of a rule on one state, after which its dice are counted
+# After so many plays of a rule on one state, the ways that its dice can fall are counted.
+RECOUNT = frozenset(8 * 4**power for power in range(10))
 
 Draw = tuple[list[float], list[Any]]  # the cumulative chances of all choices but the last, and the choices
 Known = dict[int, Draw | int]  # for each state, what a rule leads to, or else how often it has been played

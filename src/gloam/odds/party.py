@@ -35,7 +35,7 @@ class PartyReport(Struct, frozen=True, kw_only=True):
 
 
 def with_habits(party: Sequence[Subject]) -> list[Subject]:
-    """Those whose habits use the commonest clock. If none has habits, the first, who is then refused."""
+    """The subjects whose habits use the commonest clock. If none has habits, returns the first to refuse."""
     known = [one for one in party if one.has_habits] or [party[0]]
     ((clock, _),) = Counter(one.habits.each for one in known).most_common(1)
     return [one for one in known if one.habits.each == clock]
@@ -87,7 +87,7 @@ def party_report(
 
 
 def _raised(estimates: list[float], lines: list[list[float]]) -> list[float]:
-    """Anyone's chance cannot be below one character's."""
+    """Raises the estimate that anyone falls to at least each character's own chance."""
     return [max(chances) for chances in zip(estimates, *lines, strict=True)]
 
 

@@ -43,9 +43,7 @@ class Wait(Struct, frozen=True):
     mean: float | None  # None unless `comes` is `surely`
     comes: Literal["surely", "maybe", "never", "unknown"]
     mean_error: float | None = None
-    looked: int | None = (
-        None  # where no way to the stage was found: the game sessions that it cannot come within
-    )
+    looked: int | None = None  # if no way to the stage was found, how many game sessions were searched
     midway: bool = False  # no game session was found to end in it, so this is the wait to pass through it
 
 

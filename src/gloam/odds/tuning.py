@@ -177,7 +177,7 @@ class TuningRequest(Method, frozen=True):
         return self.answer(partial(self._search, progress))
 
     def _search(self, progress: limits.Progress, sample: Sample | None) -> Tuning:
-        """Every candidate is counted, or every one is estimated with the same dice."""
+        """Counts every candidate exactly, or else estimates them all with the same dice."""
         rules, wishes, varied = self.rules, self.wishes, self.varied
         if not 0 < len(wishes) <= limits.WISHES:
             raise (TooMuch if wishes else Misuse)(f"Give from 1 to {limits.WISHES} wishes.")

@@ -76,9 +76,7 @@ class Server:
             listener.public_url = self.preferences.read().public_url or None
         self.second_folder = SecondFolder(self.preferences, self.directory)
         kept_key = self.preferences.read().lobby_key if is_app else ""
-        self.host_key = kept_key or secrets.token_urlsafe(
-            24
-        )  # a browser that joins with it may open the lobby
+        self.host_key = kept_key or secrets.token_urlsafe(24)  # lets a browser open the lobby
         self.hosts = Hosts(self.folder)
         self.lobby_lock = asyncio.Lock()
         self.lobby_receipts: dict[str, Path] = {}  # the campaign that each `Idempotency-Key` led to

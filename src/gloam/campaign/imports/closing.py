@@ -146,7 +146,10 @@ class Closing:
         return None
 
     def _score_by_sheet(self, now: int, outcomes: list[RowOutcome]) -> tuple[LogRow, int | None]:
-        """The score after the closing roll, and its row. A deed's row may only repeat the score before."""
+        """Finds the row that gives the score after the closing roll, and returns it with that score.
+
+        Some sheets repeat the earlier score beside each deed, so such rows are ignored.
+        """
         repeats = self.has_own_rows or any(one.dice for one in outcomes)
         scored = [
             one

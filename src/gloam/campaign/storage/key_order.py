@@ -13,7 +13,7 @@ from msgspec import json
 
 @lru_cache(1_000)
 def _shape(keys: tuple[str, ...]) -> tuple[bytes, set[str]]:
-    """The word for an object with these keys, and the keys under which such an object has held others."""
+    """The word for this order of keys, and a set in which `_visit` notes the keys that hold objects."""
     rank = {key: str(index) for index, key in enumerate(sorted(keys))}
     return ".".join(rank[key] for key in keys).encode(), set()
 
@@ -28,11 +28,12 @@ def _ranked(keys: tuple[str, ...], word: str) -> list[str]:
 
 
 def key_order(value: dict[str, Any], encoded: bytes) -> bytes:
-    """It looks first only where objects were found before. That is enough if it finds one for each brace."""
+    """Describes the order of every object's keys. `encoded` is the same value as JSON."""
+    # For speed, look first only under keys that have held objects. One for each brace means none was missed.
     words: list[bytes] = []
-    _visit(value, words, False)
+    _visit(value, words, everywhere=False)
     if len(words) != encoded.count(b"{"):
-        _visit(value, words := [], True)
+        _visit(value, words := [], everywhere=True)
     return b" ".join(words)
 
 

@@ -162,7 +162,7 @@ def _can_bind(rules: AnyRules, act: str) -> bool:
 
 
 def _kept(rules: AnyRules, acts: list[str], lapsed: list[str]) -> Iterator[str]:
-    """Clocks matter only to rules that heed them, and one new round is as good as several."""
+    """Drops the clocks that the rules ignore, and repeats of a new round."""
     heeds_clocks = bool(rules.clocks())
     for act, before in zip(acts, ["", *acts], strict=False):
         if act not in lapsed and (not clock_in(act) or (heeds_clocks and not act == before == "next round")):

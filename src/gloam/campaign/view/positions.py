@@ -60,7 +60,10 @@ def _world_before(tx: Transaction, place: int) -> World:
 
 
 def _beginnings(tx: Transaction, first: int, last: int) -> dict[int, Result]:
-    """Where each stood at first, or on joining. For players, a former NPC begins on ceasing to be one."""
+    """Each character's standing at the place `first`, or when they joined if that is later.
+
+    For players, a former NPC joins when they stop being an NPC.
+    """
     world = _world_before(tx, first)
     began = {member.id: result_of(world, member.id, {}) for member in world.everyone()}
     for entry in tx.ledger.story.entries(start=first, until=last, keep=_may_join):

@@ -29,7 +29,7 @@ Size = Annotated[int, Number("how much", 1)]
 
 
 def _is_burden(move: Move) -> bool:
-    """Whether it moves Obligation or Duty. A house deed of the same name does not give way."""
+    """Whether it is a built-in move for Obligation or Duty, and not a house deed of the same name."""
     return move.gives_way and move.name in burdens.MOVES
 
 

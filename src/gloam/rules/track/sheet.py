@@ -123,7 +123,7 @@ class Sheet:
         return me if value == getattr(me, field) else replace(me, **{field: value})
 
     def given(self, me: Any, *fields: str) -> Any:
-        """Stops these fields following their formulas."""
+        """Marks these fields as set by hand, so that they no longer follow their formulas."""
         return replace(me, _following=tuple(name for name in me._following if name not in fields))
 
     def followed(self, me: Any, cut: Cut | None = None, but: Collection[str] = ()) -> Any:

@@ -40,7 +40,7 @@ class _LongQueueSocket(socket.socket):
         super().listen(socket.SOMAXCONN)
 
     def accept(self) -> tuple[socket.socket, Any]:
-        """Asyncio passes over a client that has given up, but not under the names that Windows has for it."""
+        """Turns Windows's errors for a client that has given up into the one that asyncio ignores."""
         try:
             return super().accept()
         except OSError as error:
@@ -195,7 +195,7 @@ class Listener:
         self._uvicorn.should_exit = True
 
     async def serve(self, app: ASGIApp, *, phones: bool = False) -> None:
-        """Stands in for uvicorn's own `serve`, which cannot add a socket later, and waits for streams."""
+        """Serves until stopped. uvicorn's own `serve` could not add a socket later, or cut streams short."""
         self._uvicorn.config.app, self.phones_may_join = partial(watched, app), phones
         self._uvicorn.config.load()
         with self._uvicorn.capture_signals():
