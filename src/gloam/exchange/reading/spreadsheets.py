@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from itertools import islice
 
 from gloam.campaign.imports.party import CharacterData
@@ -54,8 +55,13 @@ def _check_header(table: Table, rules: AnyRules, playing: str) -> None:
         )
 
 
+@cache
+def _fields_of(game: str) -> Params:
+    return named_rules(game).layered().add_fields
+
+
 def _fields_named(game: str, headings: set[str]) -> dict[str, Kind]:
-    known = Headings(fields := named_rules(game).layered().add_fields)
+    known = Headings(fields := _fields_of(game))
     return {heading: fields[name].kind for heading in headings if (name := known.field(heading)) in fields}
 
 
