@@ -31,5 +31,6 @@ def run_main(folder, *words, input="", env=None):
     return CompletedProcess(argv, status, *printed)
 
 
-# For a test that gives dozens of commands. Only `--quick` goes without a process for each.
-run_often = effort(run_gloam, run_gloam, quick=run_main)
+def run_often(folder, *words, **options):
+    """For tests that give many commands. Only `--quick` goes without a process for each."""
+    return effort(run_gloam, run_gloam, quick=run_main)(folder, *words, **options)

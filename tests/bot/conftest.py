@@ -15,6 +15,9 @@ from gloam.campaign.access.chat_binding import link_player, make_chat_code
 from gloam.odds.worker import Worker
 from tests.bot.people import Person, wait_until
 from tests.bot.stand_in import TOKEN, StandIn
+from tests.campaign import fixtures
+
+new = fixtures.new
 
 
 @pytest.fixture(scope="module")
@@ -100,13 +103,16 @@ def running_bot(stand_in):
         host.stop()
 
 
-@pytest.fixture(scope="module")
-def one_worker():
-    """One forecasting process serves the module, where the bot would start one for each forecast."""
+@pytest.fixture(scope="session")
+def shared_worker():
     with closing(Worker()) as worker:
-        kept_open = SimpleNamespace(run=worker.run, close=lambda: None)
-        with patch.object(forecasts, "Worker", lambda: kept_open):
-            yield
+        yield SimpleNamespace(run=worker.run, close=lambda: None)
+
+
+@pytest.fixture
+def one_worker(shared_worker, monkeypatch):
+    """One forecasting process serves many tests, where the bot would start one for each forecast."""
+    monkeypatch.setattr(forecasts, "Worker", lambda: shared_worker)
 
 
 @pytest.fixture
@@ -127,10 +133,10 @@ def seat(host, new):
     """Makes a bound campaign in which Ana is GM, Ben plays Kira, Cat plays Dax and Oz only watches."""
 
     def make(rules="ffg", fields=""):
-        game = new(rules)
+        game = new(
+            rules, f"add Kira {fields}\nadd Dax {fields}"
+        )  # before binding, so the channel is not told
         gm, ben, cat, oz = (host.person(n, name) for n, name in enumerate(["Ana", "Ben", "Cat", "Oz"], 1))
-        for name in ("Kira", "Dax"):  # before binding, so that the channel is not told
-            game(f"add {name} {fields}")
         gm("bind", code=host.code(game))
         for player, name in ((ben, "Kira"), (cat, "Dax")):
             game.service.update(link_player, player.id, name, {player.id: player.name})

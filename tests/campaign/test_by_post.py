@@ -24,9 +24,7 @@ do Cat offence --note March
 
 @pytest.fixture
 def game(new):
-    game = new("battlezone")
-    game.play(FORUM)
-    return game
+    return new("battlezone", FORUM)
 
 
 def notes(log):

@@ -19,9 +19,7 @@ do Kira,Dax assault --note "The guards"
 
 @pytest.fixture
 def game(new):
-    game = new("ffg closing_rolls=players")
-    game.play(f"{EVENING}\nend")
-    return game
+    return new("ffg closing_rolls=players", f"{EVENING}\nend")
 
 
 def waiting(game, actor=None):

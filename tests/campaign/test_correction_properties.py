@@ -27,11 +27,8 @@ def fated(seed, step):
 
 
 def party_of(new, rules):
-    game = new(f"{rules} dice=ask")
-    for line in find_rules(rules).build().demo().splitlines():
-        if line.startswith("add "):
-            game(line)
-    return game
+    demo = find_rules(rules).build().demo().splitlines()
+    return new(f"{rules} dice=ask", "\n".join(line for line in demo if line.startswith("add ")))
 
 
 def try_playing(game, seed, step, words):

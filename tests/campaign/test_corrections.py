@@ -6,8 +6,9 @@ import pytest
 
 @pytest.fixture
 def game(new):
-    game = new("ffg trigger=off")
-    game.play("""
+    return new(
+        "ffg trigger=off",
+        """
         add Kira
         add Dax morality=72
         start --roll L,L
@@ -15,8 +16,8 @@ def game(new):
         do Dax lie
         end --roll 9,4
         start --roll D,D
-        do Kira use-force dark=1""")
-    return game
+        do Kira use-force dark=1""",
+    )
 
 
 def story(game, options=""):

@@ -12,9 +12,7 @@ from gloam.engine.lines import quote_word, split_words
 
 @pytest.fixture
 def game(new):
-    game = new()
-    game.play('add Kira \n add Kiran \n add Qi\'ra \n add "Tarn, the Elder" \n add Tarn')
-    return game
+    return new("ffg", 'add Kira \n add Kiran \n add Qi\'ra \n add "Tarn, the Elder" \n add Tarn')
 
 
 @pytest.mark.parametrize(

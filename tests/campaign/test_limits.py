@@ -29,7 +29,8 @@ def test_the_refusal_names_the_limit(new, rules, line, named):
     assert named in game.refused(line.format(*game("show")["characters"]))["message"]
 
 
-def test_a_campaign_holds_its_stated_number_of_characters(new):
+def test_a_campaign_holds_its_stated_number_of_characters(new, monkeypatch, effort):
+    monkeypatch.setattr(limits, "CHARACTERS", effort(limits.CHARACTERS, limits.CHARACTERS, quick=600))
     game = new()
     game.campaign.run("\n".join(f"add Hero{number}" for number in range(limits.CHARACTERS)))
     before = game.state()

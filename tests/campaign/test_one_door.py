@@ -51,9 +51,9 @@ def test_no_verb_that_changes_something_is_left_out():
 
 @pytest.mark.parametrize("verb", CHANGES)
 def test_a_change_takes_a_dry_run_a_key_and_one_undo(new, verb):
-    game = new("ffg")
+    game = new("ffg", SET_UP)
     *before, line = CHANGES[verb].split("\n")
-    game.play(SET_UP + "\n".join(before))
+    game.play("\n".join(before))
 
     def state():
         return game.state(), game("log")["entries"], game("proposals")["proposals"]

@@ -9,9 +9,7 @@ from tests.support import as_json
 
 @pytest.fixture
 def game(new):
-    game = new("ffg trigger=off")
-    game.play("add Kira morality=33 \n add Dax")
-    return game
+    return new("ffg trigger=off", "add Kira morality=33 \n add Dax")
 
 
 def commands(log):

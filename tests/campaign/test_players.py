@@ -14,8 +14,9 @@ READS = ("show", "log", "moves", "moves Dax", "show Dax", "log Dax", "proposals"
 
 @pytest.fixture
 def game(new):
-    game = new()
-    game.play("""
+    return new(
+        "ffg",
+        """
         add Kira morality=41
         add Dax morality=63
         add Darvo npc=true morality=13
@@ -24,8 +25,8 @@ def game(new):
         do Kira lie --secret --note whisper
         do Darvo,Kira theft --note "with Darvo"
         set Dax conflict=888
-        amend 5 do Dax murder amount=999""")
-    return game
+        amend 5 do Dax murder amount=999""",
+    )
 
 
 def all_that_is_seen(game, actor=KIRA):

@@ -14,9 +14,7 @@ DAX = Actor("player", "Dax's player", frozenset({2}))
 
 @pytest.fixture
 def game(new):
-    game = new("ffg")
-    game.play("add Kira\nadd Dax\nadd Tarn npc=true\nset table destiny_light=3")
-    return game
+    return new("ffg", "add Kira\nadd Dax\nadd Tarn npc=true\nset table destiny_light=3")
 
 
 def read(game, actor=KIRA):

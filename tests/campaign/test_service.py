@@ -16,9 +16,7 @@ from tests.support import warned
 
 @pytest.fixture
 def game(new):
-    game = new("ffg dice=ask trigger=off")
-    game.play("add A \n add B \n add A,B \n start --roll L,L,L")
-    return game
+    return new("ffg dice=ask trigger=off", "add A \n add B \n add A,B \n start --roll L,L,L")
 
 
 def test_names_in_a_typed_command_are_never_joined_or_split(game):

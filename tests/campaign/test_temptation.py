@@ -17,12 +17,13 @@ DOOR = "The cell door would open"
 
 @pytest.fixture
 def game(new):
-    game = new("ffg")
-    game.play("""
+    return new(
+        "ffg",
+        """
         add Kira morality=31 conflict=2 strengths=Compassion weaknesses=Anger
         add Dax
-        start trigger=Kira --secret --roll LL,LL""")
-    return game
+        start trigger=Kira --secret --roll LL,LL""",
+    )
 
 
 def answers(game, actor=None):

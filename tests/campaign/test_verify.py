@@ -32,10 +32,7 @@ FIXTURES = sorted((ROOT / "tests/fixtures/format-1").glob("*.gloam"))
 
 @pytest.fixture
 def game(new):
-    game = new()
-    game.play(STORY)
-    assert game("verify")["ok"]
-    return game
+    return new("ffg", STORY + "verify \n expect reply ok=true")
 
 
 def edit(game, statement):

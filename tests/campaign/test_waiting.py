@@ -12,9 +12,7 @@ DAX = Actor("player", "Dax's player", frozenset({2}))
 
 @pytest.fixture
 def game(new):
-    game = new("ffg")
-    game.play("add Kira\nadd Dax\nset table destiny_light=3\ndo Kira force-roll dice=2 --roll L,DD")
-    return game
+    return new("ffg", "add Kira\nadd Dax\nset table destiny_light=3\ndo Kira force-roll dice=2 --roll L,DD")
 
 
 def answers(game, actor=None):

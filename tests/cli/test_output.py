@@ -18,9 +18,7 @@ FORECASTS = ["odds Zoë --habits careful --csv", "odds Zoë --habits careful --j
 
 @pytest.fixture
 def game(new):
-    game = new("ffg")
-    game("add Zoë")
-    return game
+    return new("ffg", "add Zoë")
 
 
 @pytest.fixture

@@ -15,9 +15,7 @@ from tests.support import GLOAM
 
 @pytest.fixture
 def game(new):
-    game = new("ffg")
-    game.play("add Kira morality=33 \n add Dax")
-    return game
+    return new("ffg", "add Kira morality=33 \n add Dax")
 
 
 def test_the_campaign_is_found_by_flag_then_environment_then_folder(gloam, game):

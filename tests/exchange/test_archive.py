@@ -47,10 +47,7 @@ TABLES = ("state", "characters", "entries", "tellings", "story")
 
 @pytest.fixture
 def game(new):
-    game = new()
-    for line in TANGLED.strip().splitlines():
-        game(line)
-    return game
+    return new("ffg", TANGLED)
 
 
 @pytest.fixture

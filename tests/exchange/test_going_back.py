@@ -13,6 +13,7 @@ import pytest
 from gloam import Campaign, Refusal
 from gloam.campaign.service import CampaignService
 from gloam.campaign.storage.restoring import restore
+from tests.in_process import run_often
 from tests.ledger.test_file import SPOILED, sql
 from tests.support import ROOT, run_gloam
 
@@ -41,7 +42,7 @@ def original(tmp_path_factory):
         ("run -", "do Kira lie\n" * 300),
         *((line, "") for line in ("invite Dax --revoke", "invite Kira")),
     ):
-        assert run_gloam(folder, *line.split(), input=script).returncode == 0
+        assert run_often(folder, *line.split(), input=script).returncode == 0
     return folder
 
 

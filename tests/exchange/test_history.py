@@ -25,9 +25,7 @@ SHEET = """Session,Character,Deed,Conflict,Roll,Morality,Note
 
 @pytest.fixture
 def game(new):
-    game = new()
-    game.play("add Kira \n add Dax")
-    return game
+    return new("ffg", "add Kira \n add Dax")
 
 
 def bring(game, text, dates=None, **options):

@@ -23,9 +23,7 @@ def is_log(game, data):
 
 @pytest.fixture
 def game(new):
-    game = new()
-    game.play("add Kira \n add Dax")
-    return game
+    return new("ffg", "add Kira \n add Dax")
 
 
 @pytest.mark.parametrize("file", EXPECTED)

@@ -21,9 +21,7 @@ MORE = "2,Kira,Lie,,\n2,Kira,,5,\n3,Kira,Theft,9,\n"
 
 @pytest.fixture
 def game(new):
-    game = new()
-    game.play("add Kira \n add Dax")
-    return game
+    return new("ffg", "add Kira \n add Dax")
 
 
 def test_one_undo_takes_back_a_whole_log_and_one_redo_restores_it(game):

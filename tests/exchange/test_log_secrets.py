@@ -11,9 +11,7 @@ PLAYER = Actor("player", "Sam", frozenset({1}))
 
 @pytest.fixture
 def game(new):
-    game = new("ffg players_see=all")
-    game("add Kira")
-    return game
+    return new("ffg players_see=all", "add Kira")
 
 
 def read_by(game, actor=None):

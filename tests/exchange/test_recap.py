@@ -31,9 +31,7 @@ end --roll 2
 
 @pytest.fixture
 def game(new):
-    game = new()
-    game.play(STORY)
-    return game
+    return new("ffg", STORY)
 
 
 def standings(game, session=None, month=None, **options):

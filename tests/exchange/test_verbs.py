@@ -1,4 +1,4 @@
-"""`import`, `export`, `restore` and `backup` through the installed command."""
+"""`import`, `export`, `restore` and `backup` in the shell."""
 
 import json
 import sqlite3
@@ -12,9 +12,7 @@ from tests.exchange.samples import as_bytes, ffg_actor, xlsx
 
 @pytest.fixture
 def game(new):
-    game = new()
-    game.play("add Tessa morality=31\nadd Vale npc=true\nstart --roll L,50\ndo Tessa lie")
-    return game
+    return new("ffg", "add Tessa morality=31\nadd Vale npc=true\nstart --roll L,50\ndo Tessa lie")
 
 
 def test_import_says_what_it_took_and_left(game, gloam, tmp_path):

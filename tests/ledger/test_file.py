@@ -12,14 +12,13 @@ import pytest
 
 from gloam import Campaign, Refusal
 from gloam.ledger import database, schema
+from tests.in_process import run_often
 from tests.support import ROOT
 
 
 @pytest.fixture
 def game(new):
-    game = new()
-    game.campaign.run("add Kira\n" + "do Kira lie\n" * 100)
-    return game
+    return new("ffg", "add Kira\n" + "do Kira lie\n" * 100)
 
 
 def sql(path, statement):
@@ -46,11 +45,11 @@ SPOILED = {
 
 
 @pytest.mark.parametrize(("spoil", "named"), SPOILED.values(), ids=SPOILED)
-def test_a_bad_file_is_named_and_left_untouched(gloam, game, tmp_path, spoil, named):
+def test_a_bad_file_is_named_and_left_untouched(game, tmp_path, spoil, named):
     spoil(game.path)
     before = game.path.read_bytes()
     for words in ("do Kira lie", "show", "verify"):
-        done = gloam(*words.split())
+        done = run_often(tmp_path, *words.split())
         assert done.returncode == 1
         assert named in " ".join(done.stderr.split())
     assert ([*tmp_path.iterdir()], game.path.read_bytes()) == ([game.path], before)

@@ -1,0 +1,1 @@
+from tests.campaign.fixtures import gloam, new  # noqa: F401

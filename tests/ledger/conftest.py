@@ -1,0 +1,1 @@
+from tests.campaign.fixtures import new  # noqa: F401
