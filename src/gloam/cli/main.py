@@ -39,6 +39,15 @@ def _shared_verbs() -> Any:
     return import_module("gloam.campaign.request").VERBS  # loaded late: a host's verb may not need it
 
 
+def _spell_out_campaign(words: list[str]) -> None:
+    """click loads `difflib` for any short option. A `-c` that may be an option's value is left alone."""
+    for at, word in enumerate(words[:-1]):
+        if word == "--":
+            break
+        if word == "-c" and (at == 0 or words[at - 1] == "--json" or not words[at - 1].startswith("-")):
+            words[at] = "--campaign"
+
+
 class Verbs(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*_shared_verbs(), *HOST_VERBS]
@@ -65,6 +74,8 @@ class Verbs(click.Group):
         if args[0].lower() == "help":
             args = [*args[1:2], "--help"]
         _, command, rest = super().resolve_command(ctx, args)
+        if command and command.name not in HOST_VERBS:
+            _spell_out_campaign(rest)
         return command.name if command else None, command, rest
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
