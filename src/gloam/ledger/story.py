@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 from msgspec import json
@@ -22,7 +23,7 @@ _STARTS = f"""{_COLUMNS} FROM tellings
     CROSS JOIN entries ON number = story.entry
     WHERE session = ? AND status = 'live' AND body GLOB '{{"command":{{"verb":"start"*' LIMIT 1"""
 _ADD_ENTRY = "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)"
-_ADD_TELLING = "INSERT INTO tellings VALUES (NULL, ?, ?, ?, ?)"
+_ADD_TELLING = "INSERT INTO tellings VALUES (NULL, ?, ?, ?, CAST(? AS TEXT))"
 _ADD_TO_STORY = "INSERT INTO story VALUES (?, ?, ?, (SELECT max(id) FROM tellings WHERE entry = ?))"
 
 
@@ -36,8 +37,8 @@ def who_column(telling: Telling) -> str:
     return f",{','.join(map(str, telling.characters()))},"
 
 
-def _telling_row(number: int, telling: Telling) -> tuple[int, int, str, str]:
-    return number, telling.session, who_column(telling), json.encode(telling).decode()
+def _telling_row(number: int, telling: Telling) -> tuple[int, int, str, bytes]:
+    return number, telling.session, who_column(telling), json.encode(telling)
 
 
 class Story(Part):
@@ -163,5 +164,9 @@ class Story(Part):
         )
 
     def apply(self, shifts: Iterable[Shift]) -> None:
-        rows = ((*shift.after, shift.entry) for shift in shifts)
-        self._db.executemany("UPDATE story SET status = ?, telling = ? WHERE entry = ?", rows)
+        # One statement for many rows takes half the time. Every entry has its row, so none is inserted.
+        query = """INSERT INTO story SELECT key, 0, ?, value FROM json_each(?) WHERE true
+            ON CONFLICT (entry) DO UPDATE SET status = excluded.status, telling = excluded.telling"""
+        for status, alike in groupby(shifts, key=lambda shift: shift.after[0]):
+            tellings = {shift.entry: shift.after[1] for shift in alike}
+            self._db.execute(query, (status, json.encode(tellings).decode()))

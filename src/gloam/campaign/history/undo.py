@@ -42,6 +42,7 @@ def reverse(tx: Transaction, request: Request) -> Reply:
     after.load({change.key: bytes(change.after) for change in changes})
     ids = [change.key for change in changes if isinstance(change.key, int)]
     if any(change.key == RULES for change in changes):
+        before.everyone()  # in one query, since each will be compared
         ids = list(dict.fromkeys([*(member.id for member in after.party()), *ids]))
     results, lines = compare(before, after, ids)
     began = subject.telling.made_with
