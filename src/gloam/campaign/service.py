@@ -44,10 +44,13 @@ class CampaignService:
     Each call is one transaction, so no lock is held between calls. A refusal is raised, and changes nothing.
     """
 
-    def __init__(self, path: Path, wait: float = WAIT_SECONDS, *, backs_up: bool = True) -> None:
+    def __init__(
+        self, path: Path, wait: float = WAIT_SECONDS, *, backs_up: bool = True, claimed: bool = False
+    ) -> None:
+        """`claimed` is for a caller that has just read the folder, and found nothing for `claim` to do."""
         self.path = path
         self._ledger = Ledger.open(path, wait)
-        self._upkeep = Upkeep(self._ledger, backs_up=backs_up)
+        self._upkeep = Upkeep(self._ledger, backs_up=backs_up, claimed=claimed)
         self.notices = self._upkeep.notices  # what the GM should hear of the file, such as a failed backup
 
     @classmethod

@@ -20,11 +20,11 @@ _FAILED = f"{BACKUP_DUE}-failed"
 
 
 class Upkeep:
-    def __init__(self, ledger: Ledger, *, backs_up: bool) -> None:
+    def __init__(self, ledger: Ledger, *, backs_up: bool, claimed: bool) -> None:
         self.notices: list[str] = []  # for the GM
         self.backs_up = backs_up
         self._ledger = ledger
-        self._claimed = False
+        self._claimed = claimed
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -135,7 +135,7 @@ class Visibility:
         return structs.replace(member.state, **unshown) if unshown else member.state
 
     def character(self, member: Member) -> CharacterView:
-        world = self.world
+        world, veiled, numbers = self.world, self.veiled(), self.sees_numbers(member.id)
         return CharacterView(
             rules=world.rules,
             table=world.table,
@@ -144,13 +144,13 @@ class Visibility:
             name=member.name,
             retired=member.retired,
             closing=bool(member.asked and member.closing),
-            state=self.state(member),
-            veiled=tuple(self.veiled()),
+            state=self.state(member) if veiled or member.retired else member.state,
+            veiled=tuple(veiled),
             is_gm=self.is_gm,
             mine=member.id in self.actor.characters,
             owned=self.owns(member.id),
-            sees_numbers=self.sees_numbers(member.id),
-            sees_chances=self.sees_chances(member.id),
+            sees_numbers=numbers,
+            sees_chances=numbers and self.sees_chances(member.id),
         )
 
     def known_world(self) -> World:

@@ -28,7 +28,8 @@ def claim(ledger: Ledger) -> str | None:
             "which the other's links and Discord channels do not reach."
         )
     if file.is_claimed:
-        drop_links(ledger, folder.revoked & file.links.tokens.keys())
+        if revoked := folder.revoked & file.links.tokens.keys():
+            drop_links(ledger, revoked)
         return None
     was_played = file.same_inode or (campaign and not (file.identity.since or file.identity.backup))
     drop_links(ledger, folder.revoked, [] if was_played else later_records(folder.path, file.links.owner))

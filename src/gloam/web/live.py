@@ -103,8 +103,8 @@ class LiveTable:
             yield
 
     def watch(self, *, now: bool = False) -> None:
-        """Starts polling the file, if that has not begun. With `now` the next poll is at once."""
-        if now or not self._watching:
+        """Starts polling the file, if that has not begun. With `now`, open screens need not wait for it."""
+        if (now and self._screens) or not self._watching:
             self._woken.set()
         self._watching = self._watching or asyncio.create_task(self._watch())
 
@@ -212,6 +212,8 @@ class LiveTable:
             return []
         self._backup_trouble = service.backup_trouble()
         self._backup_due = self._backup_trouble == ""
+        if not behind:
+            return []
         tables = service.ask(ReadTables(tuple(screen.token for screen in behind)))
         self.revision = service.ask(ReadOverview()).revision
         for screen in behind:

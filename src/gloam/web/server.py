@@ -169,7 +169,7 @@ class Server:
 
         def in_thread() -> T:
             try:
-                with CampaignService(link.path) as service:
+                with CampaignService(link.path, claimed=link.is_claimed) as service:
                     if not link.is_claimed:
                         with suppress(FileError):  # a read-only file is still served
                             service.claim()

@@ -63,7 +63,8 @@ class CampaignDirectory:
                 else ""
             )
         self._last_opened[hashed] = file
-        return Link(file.path, file.links.tokens[hashed].role, file.is_claimed)
+        is_claimed = file.is_claimed and folder.revoked.isdisjoint(file.links.tokens)
+        return Link(file.path, file.links.tokens[hashed].role, is_claimed)
 
 
 def _opens(file: Summary, hashed: str, folder: Folder) -> bool:

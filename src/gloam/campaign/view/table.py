@@ -22,7 +22,7 @@ from gloam.campaign.view.price import risks_tonight
 from gloam.campaign.view.proposals import proposals
 from gloam.campaign.view.sessions import previously
 from gloam.campaign.view.standing import card_of, standing
-from gloam.campaign.view.timeline import heading_of
+from gloam.campaign.view.timeline import heading_from
 from gloam.campaign.view.waiting import waiting_for
 from gloam.campaign.visibility import Visibility
 from gloam.engine.clocks import TICKS
@@ -96,8 +96,6 @@ class ReadTables(Query[dict[str, Table | None]], frozen=True):
 
     def run(self, tx: Transaction) -> dict[str, Table | None]:
         actors = {token: bearer(tx, token) for token in self.tokens}
-        if not actors:
-            return {}
         shared = _Shared(tx)
         tables: dict[Actor | None, Table] = {
             actor: _table(tx.seen_by(actor), shared) for actor in set(actors.values()) if actor
@@ -142,7 +140,7 @@ def _latest(tx: Transaction, shared: _Shared) -> list[Told]:
     return told if len(told) == LATEST else LogQuery(last=LATEST).run(tx).entries[::-1]
 
 
-def _status(tx: Transaction, *, has_party: bool) -> Status:
+def _status(tx: Transaction, start: Entry | None, *, has_party: bool) -> Status:
     rules, now, shown = tx.world.rules, tx.world.clock, standing(tx, [])
     unlisted = {*(pile.move for pile in shown.piles), *rules.unkept()}
     others = (move for move in rules.moves.values() if move.on_table and move.name not in unlisted)
@@ -152,7 +150,7 @@ def _status(tx: Transaction, *, has_party: bool) -> Status:
         tx.actor.role if tx.visibility.is_at_table() else "viewer",
         has_party,
         any(tx.actor.is_gm or move.by == "player" for move in others),
-        heading_of(tx, now.session, or_recorded=False).title if now.in_session else None,
+        heading_from(tx, now.session, start, or_recorded=False).title,
         shown.clocks,
         shown.charts,
         {clock: rules.labels[clock] for clock in rules.clocks() if clock not in TICKS},
@@ -185,7 +183,7 @@ def _table(tx: Transaction, shared: _Shared) -> Table:
     party = _party(tx, shared.cards, [one for one in everyone if not one.retired])
     key = role, visibility.is_at_table(), shared.start and visibility.knows_of(shared.start.telling)
     if key not in shared.statuses:
-        shared.statuses[key] = _status(tx, has_party=bool(party))
+        shared.statuses[key] = _status(tx, shared.start, has_party=bool(party))
     listed, latest = proposals(tx, 0 if actor.is_gm else 3), _latest(tx, shared)
     own = everyone if actor.is_gm else [one for one in everyone if one.id in actor.characters]
     return Table(

@@ -71,8 +71,9 @@ def _party_parts(table: Table, old: Table | None) -> dict[str, Markup]:
     cards = [drawn(one)[1] for one in table.party if one.card.mine or not columns]
     if not columns:
         return {"party": part("table/party", "party", cards)}
-    rows = [drawn(one) for one in table.party if not one.card.mine]
-    return {"party": part("table/roster", "roster", cards, columns, rows)}
+    rows = (drawn(one) for one in table.party if not one.card.mine)
+    body = "".join(f'<tbody id="of-{name}">{row}</tbody>' for name, row in rows)  # a template's loop is slow
+    return {"party": part("table/roster", "roster", cards, columns, Markup(body))}
 
 
 def _columns(table: Table) -> Columns:
