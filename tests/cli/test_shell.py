@@ -93,6 +93,10 @@ def test_a_script_in_a_file_asks_for_dice(gloam, game, tmp_path, options):
 def test_an_options_value_may_begin_with_a_dash(gloam, game):
     assert gloam("do", "Kira", "lie", "--note", "-5 credits").returncode == 0
     assert game("log")["entries"][-1]["note"] == "-5 credits"
+    assert gloam("do", "Kira", "lie", "--note", "-c", "-c", game.path).returncode == 0
+    assert gloam("note", "--", "Kira", "-c", "twice").returncode == 0
+    noted, note = game("log")["entries"][-2:]
+    assert (noted["note"], "-c twice" in note["command"]) == ("-c", True)
     done = gloam("start", "--roll")
     assert (done.returncode, "requires an argument" in done.stderr) == (2, True)
 
@@ -194,10 +198,13 @@ def test_the_shell_completes(gloam, game, typed, offered):
 
 
 def test_a_move_loads_nothing_heavy(gloam, game):
-    report = gloam("do", "Kira", "lie", "--json", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    report = gloam(
+        "do", "Kira", "lie", "--json", "-c", game.path, env={"PYTHONPROFILEIMPORTTIME": "1"}
+    ).stderr
     loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "gloam.ledger.file" in loaded
     assert not loaded & {
+        "difflib",
         "rich",
         "numpy",
         "starlette",
