@@ -95,6 +95,6 @@ class Transaction:
         self.first_entry = self.first_entry or self.revision
         self.ledger.story.append(self.head, self.stamp(), telling, status)
         for change in telling.changes:
-            self.ledger.cells.write(change.key, bytes(change.after))
+            self.ledger.cells.write(change.key, bytes(change.after), bytes(change.before))
         if telling.shifts:
             self.ledger.story.apply(telling.shifts)

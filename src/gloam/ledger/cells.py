@@ -6,12 +6,18 @@ from gloam.engine.words import fold
 from gloam.ledger.database import Part
 from gloam.ledger.records import NOTHING, Key
 
-_PUT_CHARACTER = """INSERT INTO characters VALUES (?, ?, ?, ?)
-    ON CONFLICT (id) DO UPDATE SET name = excluded.name, folded = excluded.folded, value = excluded.value"""
+# Either may come first in a batch. A name is written only when it changes, since that rewrites its index.
+_PUT_VALUE = """INSERT INTO characters VALUES (?, '', NULL, CAST(? AS TEXT))
+    ON CONFLICT (id) DO UPDATE SET value = excluded.value"""
+_PUT_NAME = """INSERT INTO characters VALUES (?, ?, ?, NULL)
+    ON CONFLICT (id) DO UPDATE SET name = excluded.name, folded = excluded.folded"""
 
 
 class _Named(Struct):
     name: str
+
+
+_named = json.Decoder(_Named | None).decode
 
 
 class Cells(Part):
@@ -46,11 +52,12 @@ class Cells(Part):
     def unused_id(self) -> int:
         return int(self._db.execute("SELECT coalesce(max(id), 0) + 1 FROM characters").fetchone()[0])
 
-    def write(self, key: Key, value: bytes) -> None:
+    def write(self, key: Key, value: bytes, before: bytes = NOTHING) -> None:
         if isinstance(key, str):
             self._db.queue({"REPLACE INTO state VALUES (?, ?)": (key, value.decode())})
-        elif value == NOTHING:
+        elif not (named := _named(value)):
             self._db.execute("UPDATE characters SET folded = NULL, value = NULL WHERE id = ?", (key,))
         else:
-            name = json.decode(value, type=_Named).name
-            self._db.queue({_PUT_CHARACTER: (key, name, fold(name), value.decode())})
+            if named != _named(before):
+                self._db.queue({_PUT_NAME: (key, named.name, fold(named.name))})
+            self._db.queue({_PUT_VALUE: (key, value)})
