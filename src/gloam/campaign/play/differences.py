@@ -107,9 +107,10 @@ def compare(before: World, after: World, ids: Iterable[int]) -> tuple[list[Resul
             lines.append(
                 Line(character, "event", "is now in the campaign" if new else "is no longer in the campaign")
             )
-    unused = {"in_session", *COUNTED_CLOCKS} - {*clocks_in_use(before), *clocks_in_use(after)}
-    changes = changed_fields(table_sheet(before), table_sheet(after))
-    lines += change_lines(after.rules, None, {name: changes[name] for name in changes if name not in unused})
+    if (before.clock, before.table) != (after.clock, after.table):
+        unused = {"in_session", *COUNTED_CLOCKS} - {*clocks_in_use(before), *clocks_in_use(after)}
+        changes = changed_fields(table_sheet(before), table_sheet(after))
+        lines += change_lines(after.rules, None, {key: changes[key] for key in changes if key not in unused})
     if before.book != after.book:
         settings = changed_settings(before.rules, after.rules).items()
         lines += [Line(None, "working", setting_line(after.rules, *change)) for change in settings]

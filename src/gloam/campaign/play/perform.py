@@ -13,7 +13,6 @@ from gloam.campaign.play.differences import changed_fields
 from gloam.campaign.play.steps import Play
 from gloam.campaign.play.summaries import DISMISSALS
 from gloam.campaign.play.world import CLOCK, TABLE, Asked, Member, World
-from gloam.engine.branches import Middling
 from gloam.engine.clocks import TICKS, Clock
 from gloam.engine.dice import DieRefusal, Faces, NeedsRoll, roller
 from gloam.engine.kinds import Other
@@ -272,6 +271,8 @@ def _dismiss(play: Play, command: commands.Dismiss) -> None:
 
 def try_out(world: World, me: Any, deed: commands.Do) -> None:
     """Refuses one character's move if the rules would not take it now. It changes nothing."""
+    from gloam.engine.branches import Middling
+
     if (move := world.rules.moves.get(deed.move)) is None:
         raise Disallowed("the rules no longer have that move.")
     named = {key: world.member(other) for key, other in deed.others.items()}

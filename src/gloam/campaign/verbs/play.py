@@ -10,7 +10,6 @@ from gloam.campaign.dispatch import check_move
 from gloam.campaign.names import Names, Resolver, is_table
 from gloam.campaign.play import commands
 from gloam.campaign.play.perform import rolls_at_end
-from gloam.campaign.proposing import propose
 from gloam.campaign.recording import Playable, play_command
 from gloam.campaign.replies import Reply
 from gloam.campaign.request import ANY, WITHOUT_DICE, Action, Request, Unconfirmed, Words, read_keys, verb
@@ -127,6 +126,8 @@ class Do(Playable, frozen=True):
     def run(self, tx: Transaction, request: Request) -> Reply:
         command = self.resolve(Resolver(tx.visibility, tx.world.rules))
         if self.in_person and not tx.actor.is_gm and tx.world.rules.moves[command.move].by == "gm":
+            from gloam.campaign.proposing import propose
+
             return propose(tx, request, command)
         check_move(tx.visibility, command)
         return play_command(tx, request, dated(tx, command, request.date or "", asks=self.in_person))

@@ -112,7 +112,8 @@ class _Shared:
         self.statuses: dict[object, Status] = {}
         self.everyone: dict[str, list[Member]] = {}  # whom each role sees
         self.start = story.start_of(clock.session) if clock.in_session else None
-        self.recent = [(one, _involved(one)) for one in islice(story.entries(backwards=True), 2 * LATEST)]
+        recent = islice(story.entries(backwards=True, first_page=2 * LATEST), 2 * LATEST)
+        self.recent = [(one, _involved(one)) for one in recent]
         self.audience = tx.visibility.of_actor(AUDIENCE)
         self.public: dict[int, Told | None] = {}
 
