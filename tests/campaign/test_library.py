@@ -4,6 +4,7 @@ import pytest
 from msgspec import Struct, structs
 
 from gloam import Campaign
+from gloam.campaign.verbs.parsing import parse
 from gloam.rules.house import find_rules, playable_rules
 from tests.support import as_json
 
@@ -28,11 +29,12 @@ def check_unshared(ask):
 
 @pytest.mark.parametrize("rules_id", [one.name for one in playable_rules()])
 def test_a_program_may_change_any_answer(new, rules_id):
-    campaign = new(rules_id).campaign
+    campaign = (game := new(rules_id)).campaign
     lines = map(str.strip, find_rules(rules_id).build().demo().splitlines())
     campaign.run("\n".join(line for line in lines if line.startswith("add ")))
     name = next(iter(campaign.show().characters))
     for query in (*QUERIES, f'moves "{name}"'):
+        assert campaign.execute(query) == game.service.execute(parse(query))
         check_unshared(lambda query=query: campaign.execute(query))
     for ask in (campaign.show, campaign.moves, campaign.log, lambda: campaign.run("show")):
         check_unshared(ask)

@@ -1,10 +1,11 @@
 """The public Python API."""
 
-import pickle
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Self, TypeVar
+
+from msgspec import convert, to_builtins
 
 from gloam.campaign.replies import Answer, Log, Moves, Reply, RulesInForce, Standing
 from gloam.campaign.script import read_script
@@ -30,7 +31,7 @@ def _holds_cached(reply: Reply) -> bool:
 def _unshared(answer: A) -> A:
     """The service caches rules, sheets and questions, so a program gets copies, which it may change."""
     if _holds_cached(answer) if isinstance(answer, Reply) else isinstance(answer, _CACHED):
-        answer = pickle.loads(pickle.dumps(answer))  # several times faster than `deepcopy`
+        return convert(to_builtins(answer, enc_hook=str), type(answer))  # many times faster than `deepcopy`
     return answer
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from gloam.campaign.actor import HOST, Forbidden
 from gloam.campaign.play import commands
 from gloam.campaign.play.differences import compare
-from gloam.campaign.play.world import RULES, World
+from gloam.campaign.play.world import RULES
 from gloam.campaign.recording import reply_to
 from gloam.campaign.replies import Reply
 from gloam.campaign.request import Request
@@ -38,8 +38,7 @@ def reverse(tx: Transaction, request: Request) -> Reply:
     summary = change_summary(tx, subject)
     _check_whose(tx, request, entry, summary)
     changes, shifts = _reversed([entry, *map(tx.entry, range(number - 1, first - 1, -1))])
-    before, after = tx.world, World(tx.ledger.cells)
-    after.load({change.key: bytes(change.after) for change in changes})
+    before, after = tx.world, tx.world.with_cells({change.key: bytes(change.after) for change in changes})
     ids = [change.key for change in changes if isinstance(change.key, int)]
     if any(change.key == RULES for change in changes):
         before.everyone()  # in one query, since each will be compared

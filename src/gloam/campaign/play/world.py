@@ -84,9 +84,9 @@ def first_cells(book: Rulebook, rules: AnyRules) -> dict[str, Any]:
 class World:
     """The state that commands run on. Changes gather until `take_changes` or `roll_back`."""
 
-    def __init__(self, source: "Cells | Snapshot") -> None:
+    def __init__(self, source: "Cells | Snapshot", stored: dict[Key, bytes] | None = None) -> None:
         self._source = source
-        self._stored: dict[Key, bytes] = {}  # each cell as of the latest `take_changes`
+        self._stored = stored or {}  # each cell as of the latest `take_changes`
         self._values: dict[Key, Any] = {}
         self._dirty: dict[Key, None] = {}
         self._sheets: dict[int, tuple[Member | None, Sheet]] = {}
@@ -190,6 +190,13 @@ class World:
                 changes.append(Change(key, Raw(before), Raw(after)))
         self._dirty.clear()
         return tuple(changes)
+
+    def with_cells(self, cells: Mapping[Key, bytes]) -> "World":
+        """Another world, which has these stored values in place of this one's."""
+        other = World(self._source, {key: self._bytes(key) for key in (RULES, CLOCK, TABLE)})
+        other._values |= {CLOCK: self.clock, TABLE: self.table}
+        other.load(cells)
+        return other
 
     def roll_back(self) -> None:
         self.load({key: self._bytes(key) for key in self._dirty})
