@@ -7,10 +7,11 @@ from itertools import count
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.copied_campaigns import copied_game
 from tests.effort import LENGTH, effort
 from tests.forking import forking
 from tests.own_network import INSIDE
-from tests.support import ROOT, new_game, run_gloam
+from tests.support import ROOT, run_gloam
 
 pytest_plugins = ["tests.browsers"]
 
@@ -26,14 +27,14 @@ MARKS = {
 
 @pytest.fixture
 def new(tmp_path):
-    """Makes campaigns in real files, from the words that `gloam new` takes."""
+    """Makes campaigns in real files, from the words that `gloam new` takes and a script for `Game.play`."""
     numbers = count(1)
     with ExitStack() as stack:
 
-        def make(words="ffg"):
+        def make(words="ffg", script=""):
             number = next(numbers)
             path = tmp_path / ("campaign.gloam" if number == 1 else f"campaign{number}.gloam")
-            game = new_game(path, words)
+            game = copied_game(path, words, script)
             stack.enter_context(game.campaign)
             return game
 

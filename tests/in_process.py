@@ -4,8 +4,11 @@ import io
 import os
 import sys
 from contextlib import chdir
+from functools import partial
 from subprocess import CompletedProcess
 from unittest.mock import patch
+
+import pytest
 
 from gloam.cli.main import main
 from tests.effort import effort
@@ -34,3 +37,9 @@ def run_main(folder, *words, input="", env=None):
 def run_often(folder, *words, **options):
     """For tests that give many commands. Only `--quick` goes without a process for each."""
     return effort(run_gloam, run_gloam, quick=run_main)(folder, *words, **options)
+
+
+@pytest.fixture
+def gloam(tmp_path):
+    """Replaces the usual fixture in the folders that import it."""
+    return partial(run_often, tmp_path)

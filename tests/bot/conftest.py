@@ -15,9 +15,6 @@ from gloam.campaign.access.chat_binding import link_player, make_chat_code
 from gloam.odds.worker import Worker
 from tests.bot.people import Person, wait_until
 from tests.bot.stand_in import TOKEN, StandIn
-from tests.campaign import fixtures
-
-new = fixtures.new
 
 
 @pytest.fixture(scope="module")

@@ -1,1 +1,1 @@
-from tests.campaign.fixtures import gloam, new  # noqa: F401
+from tests.in_process import gloam  # noqa: F401

@@ -9,9 +9,9 @@ import pytest
 from gloam import Refusal
 from gloam.campaign.service import CampaignService
 from gloam.rules.house import find_rules
-from tests.campaign.fixtures import gloam, new  # noqa: F401
 from tests.chance import random_command, roll_through
 from tests.effort import effort
+from tests.in_process import gloam  # noqa: F401
 from tests.support import Game, new_game
 
 

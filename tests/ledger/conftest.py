@@ -1,1 +1,0 @@
-from tests.campaign.fixtures import new  # noqa: F401
