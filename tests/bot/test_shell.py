@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
@@ -34,12 +35,14 @@ def bot(tmp_path, monkeypatch):
     monkeypatch.delenv("GLOAM_DISCORD_TOKEN", raising=False)
 
     def run(*words, token=None, extra=True):
-        with monkeypatch.context() as hiding:
+        env = {"GLOAM_DISCORD_TOKEN": token} if token else {}
+        # Playwright may be running its event loop in the main thread.
+        with monkeypatch.context() as hiding, ThreadPoolExecutor(1) as thread:
             if not extra:
                 hiding.delitem(sys.modules, "gloam.bot.client")
                 for name in ("discord", "aiohttp"):
                     hiding.setitem(sys.modules, name, None)
-            done = run_main(tmp_path, "bot", *words, env={"GLOAM_DISCORD_TOKEN": token} if token else {})
+            done = thread.submit(run_main, tmp_path, "bot", *words, env=env).result()
         return done.returncode, " ".join((done.stdout + done.stderr).split())
 
     return run
