@@ -91,7 +91,19 @@ def pytest_collection_modifyitems(config, items):
         needs_wine = WINDOWS in item.path.parents and not config.getoption("--windows")
         (left_out if needs_wine or (marks and config.getoption("--quick")) else kept).append(item)
     config.hook.pytest_deselected(items=left_out)
-    items[:] = kept
+    items[:] = _slow_ones_first(kept, getattr(config, "workerinput", {}).get("workercount", 1))
+
+
+def _slow_ones_first(items, workers):
+    """xdist gives each worker an equal run of tests. Slow ones begin each run, or cores idle at the end."""
+    slow = [item for item in items if MARKS.keys() & item.fixturenames]
+    rest = [item for item in items if not MARKS.keys() & item.fixturenames]
+    ordered = []
+    for remaining in range(workers, 0, -1):
+        size, share = (len(slow) + len(rest)) // remaining, len(slow) // remaining
+        ordered += slow[:share] + rest[: size - share]
+        slow, rest = slow[share:], rest[size - share :]
+    return ordered
 
 
 def pytest_collection_finish():
