@@ -14,7 +14,7 @@ FIREFOX_PREFERENCES = {
     # Playwright's taps do not reach a frame that Firefox runs in a process of its own.
     "fission.webContentIsolationStrategy": 0,
     # The rest only saves processor time: fewer frames and processes, and no records of the visit.
-    "layout.frame_rate": 30,
+    "layout.frame_rate": 15,
     "ui.caretBlinkTime": 0,
     "dom.ipc.processPrelaunch.enabled": False,
     "dom.ipc.processCount": 1,
