@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from gloam.ledger.paths import PRIVATE_FILE
@@ -22,8 +22,14 @@ _NAMED_AS_BACKUP = r"\d{4}-\d\d-\d\d-\d{6}-session-\d+-entry-\d+|.+-\d{4}-\d\d-\
 def files_in(folder: Path) -> list[Path]:
     with suppress(OSError), os.scandir(folder) as entries:
         found = (one for one in entries if os.path.normcase(one.name).endswith(".gloam"))
-        return sorted(folder / one.name for one in found if not (one.name.startswith("._") or one.is_dir()))
+        names = (one.name for one in found if not (one.name.startswith("._") or one.is_dir()))
+        return [*_paths(folder, tuple(sorted(names, key=os.path.normcase)))]
     return []
+
+
+@lru_cache(8)  # a server lists its folder for each request, and a new `Path` is slow to make and to hash
+def _paths(folder: Path, names: tuple[str, ...]) -> list[Path]:
+    return [folder / name for name in names]
 
 
 def summaries_under(root: Path) -> list[Summary]:
@@ -54,9 +60,9 @@ class Folder:
     def __init__(self, path: Path, also: Path | None = None) -> None:
         """`also` is a file in the folder that need not be named like a campaign."""
         self.path = path.absolute()
-        paths = {*files_in(self.path), *([self.path / also.name] if also else [])}
-        self.files = {path: summary for path in sorted(paths) if (summary := summarize(path))}
-        self._unreadable = paths - self.files.keys()
+        paths = [*files_in(self.path), *([self.path / also.name] if also else [])]
+        self.files = {path: summary for path in paths if (summary := summarize(path))}
+        self._unreadable = [path for path in paths if path not in self.files]
 
     @classmethod
     def around(cls, file: Path) -> "Folder":
