@@ -102,7 +102,7 @@ def folder_in_memory():
 
 def test(programs, words):
     # Browser tests spend much of their time waiting, and a few others do.
-    workers = (os.cpu_count() or 1) + (1 if "--quick" in words else 3)
+    workers = (os.cpu_count() or 1) + (1 if "--quick" in words else 2)
     options = ("-q", f"--numprocesses={workers}", "--dist=worksteal")
     with TemporaryDirectory(dir=folder_in_memory(), ignore_cleanup_errors=True) as folder:
         run(programs / "pytest", *options, *words, env=os.environ | {"TMPDIR": folder})
