@@ -4,16 +4,18 @@ import os
 from collections.abc import Callable
 from sqlite3 import Connection
 
-from gloam.ledger.side_tables import fingerprint, sha256_of
+from gloam.ledger.side_tables import fingerprint
 
 
 def format1_lineage(db: Connection) -> str | None:
     """Format 1 stored no id, but every copy has the same first entry. None if there is no entry."""
+    import hashlib
+
     first = db.execute(
         """SELECT at, author, CAST(body AS BLOB), (SELECT CAST(value AS BLOB) FROM state WHERE key = 'origin')
             FROM entries JOIN tellings ON entry = number WHERE number = 1 ORDER BY id LIMIT 1"""
     ).fetchone()
-    return first and sha256_of(ascii(first).encode())[:32]
+    return hashlib.sha256(ascii(first).encode()).hexdigest()[:32] if first else None
 
 
 def add_identity(db: Connection) -> None:
